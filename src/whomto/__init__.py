@@ -1,0 +1,1 @@
+"""Whom to meet in a company or at a conference, and why."""

@@ -1,0 +1,61 @@
+"""The tables that every source returns, with people still named by the user's own ids."""
+
+import polars as pl
+
+TEXT = pl.String()
+TIME = pl.Datetime("us")  # UTC
+NUMBER = pl.Float64()
+COUNT = pl.Int64()
+FLAG = pl.Boolean()
+
+VERDICTS = ("knows", "interested", "not-interested")
+
+SCHEMAS: dict[str, dict[str, pl.DataType]] = {
+    "people": {
+        "id": TEXT,
+        "name": TEXT,
+        "email": TEXT,
+        "manager_id": TEXT,
+        "department": TEXT,
+        "title": TEXT,
+        "country": TEXT,
+        "timezone": TEXT,
+        "latitude": NUMBER,
+        "longitude": NUMBER,
+        "joined_at": TIME,
+        "active": FLAG,
+        "homepage": TEXT,
+    },
+    "follows": {"source": TEXT, "target": TEXT, "created_at": TIME},
+    "messages": {"source": TEXT, "target": TEXT, "created_at": TIME, "public": FLAG},
+    "memberships": {"person": TEXT, "group": TEXT, "joined_at": TIME},
+    "posts": {"id": TEXT, "author": TEXT, "conversation": TEXT, "created_at": TIME, "likes": COUNT},
+    "facts": {
+        "person": TEXT,
+        "relation": TEXT,
+        "entity": TEXT,
+        "entity_type": TEXT,
+        "year": COUNT,
+        "end_year": COUNT,
+        "source": TEXT,
+        "evidence": TEXT,
+    },
+    "papers": {"id": TEXT, "title": TEXT, "abstract": TEXT, "venue": TEXT, "year": COUNT, "authors": TEXT},
+    "bookmarks": {"person": TEXT, "paper": TEXT, "created_at": TIME},
+    "attendees": {
+        "id": TEXT,
+        "name": TEXT,
+        "email": TEXT,
+        "affiliation": TEXT,
+        "topics": TEXT,
+        "homepage": TEXT,
+        "country": TEXT,
+        "latitude": NUMBER,
+        "longitude": NUMBER,
+        "consent": FLAG,
+    },
+    "feedback": {"person": TEXT, "candidate": TEXT, "verdict": TEXT, "comment": TEXT, "created_at": TIME},
+}
+
+Tables = dict[str, pl.DataFrame]
+"""Frames by table name, each with all the columns of its schema. A table without rows may be absent."""
