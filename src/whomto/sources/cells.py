@@ -1,0 +1,85 @@
+"""A column of cells to the type that its table wants."""
+
+import polars as pl
+
+from whomto.network.tables import COUNT, FLAG, NUMBER, TEXT, TIME, VERDICTS
+from whomto.sources.dates import DateOrder, parse_dates
+from whomto.sources.sheet import reject
+
+# These mean "no value" only where a date, number or flag is expected: somebody's id may be NA.
+_BLANKS = ["-", "--", "#n/a", "\\n", "n/a", "na", "nan", "nat", "none", "null", "unknown"]
+_ONGOING = ["current", "now", "ongoing", "present"]
+_YES = "true t yes y 1 1.0 x on ✓ ja wahr oui vrai si sí active public agree agreed accepted"
+_NO = "false f no n 0 0.0 off nein falsch non faux inactive terminated private disagree declined"
+_FLAGS = dict.fromkeys([*_YES.split(), "i agree"], True) | dict.fromkeys(_NO.split(), False)
+_DEGREES = {"latitude": 90, "longitude": 180}
+
+
+def tidy(column: str, dtype: pl.DataType, wanted: pl.DataType) -> pl.Expr:
+    """Stripped text with null for empty, unless the column is of the wanted kind already."""
+    cells = pl.col(column)
+    if wanted == TIME and isinstance(dtype, pl.Datetime | pl.Date):
+        return cells.cast(TIME)
+    if isinstance(dtype, pl.List | pl.Array):
+        items = cells.cast(pl.List(dtype.inner))
+        return _stripped(items.list.eval(_text(pl.element(), dtype.inner.is_float())).list.join(";"))
+    return _stripped(_text(cells, dtype.is_float()))
+
+
+def _text(cells: pl.Expr, floats: bool) -> pl.Expr:
+    return cells.fill_nan(None).cast(TEXT).str.strip_suffix(".0") if floats else cells.cast(TEXT)
+
+
+def _stripped(text: pl.Expr) -> pl.Expr:
+    return text.str.strip_chars().replace("", None)
+
+
+def convert(cells: pl.Series, wanted: pl.DataType, order: DateOrder | None) -> pl.Series:
+    """Convert a tidied column, named as in its table. Raises CellError."""
+    if cells.name == "verdict":
+        verdicts = cells.str.to_lowercase().str.replace_all(r"[\s_-]+", "-")
+        reject(cells, ~verdicts.is_in(VERDICTS), f"is not a verdict. Use one of: {', '.join(VERDICTS)}.")
+        return verdicts
+    if cells.name in ("authors", "topics"):
+        return cells.str.replace_all(r"\s*;[\s;]*", ";").str.strip_chars(";").replace("", None)
+    if cells.dtype == wanted:
+        return cells
+    cells = _without(cells, _BLANKS + _ONGOING if cells.name == "end_year" else _BLANKS)
+    if wanted == TIME:
+        return parse_dates(cells, order)
+    if wanted == FLAG:
+        flags = cells.str.to_lowercase().replace_strict(_FLAGS, default=None, return_dtype=FLAG)
+        reject(cells, flags.is_null() & cells.is_not_null(), "is neither yes nor no. Write yes or no.")
+        return flags.fill_null(False) if cells.name == "consent" else flags
+    return _degrees(cells) if wanted == NUMBER else _whole_numbers(cells)
+
+
+def _without(cells: pl.Series, blanks: list[str]) -> pl.Series:
+    if not (cells.str.len_bytes() <= max(map(len, blanks))).any():
+        return cells
+    return cells.set(cells.str.to_lowercase().is_in(blanks), None)
+
+
+def _degrees(cells: pl.Series) -> pl.Series:
+    limit = _DEGREES[cells.name]
+    numbers = cells.str.replace_many([",", "\N{MINUS SIGN}", "°"], [".", "-", ""]).cast(NUMBER, strict=False)
+    bad = cells.is_not_null() & ~(numbers.abs() <= limit).fill_null(False)
+    reject(cells, bad, f"is not a number from -{limit} to {limit}. Write decimal degrees, such as 46.07.")
+    return numbers
+
+
+def _whole_numbers(cells: pl.Series) -> pl.Series:
+    year = cells.name.endswith("year")
+    numbers = cells.cast(COUNT, strict=False)
+    if numbers.null_count() > cells.null_count():
+        digits = cells.str.replace(r"[.,]00?$", "")
+        if year:
+            digits = digits.str.replace(r"^(\d{4})-\d\d-\d\d\b.*", "${1}")
+        grouped = digits.str.contains(r"^\d{1,3}([.,'\u2019\s]\d{3})+$")
+        numbers = digits.str.replace_all(r"\D", "").zip_with(grouped, digits).cast(COUNT, strict=False)
+    valid = numbers.is_between(1000, 9999) if year else numbers >= 0
+    problem = (
+        "is not a year. Write it as 2019." if year else "is not a count. Write a whole number, such as 3."
+    )
+    reject(cells, cells.is_not_null() & ~valid.fill_null(False), problem)
+    return numbers

@@ -1,0 +1,49 @@
+"""Excel workbooks: a sheet for each visible worksheet."""
+
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import fastexcel
+import polars as pl
+
+from whomto.errors import InputError
+from whomto.sources import limits
+from whomto.sources.headers import HEADER_WITHIN, find_header, named_table
+from whomto.sources.sheet import Sheet
+
+
+def read_excel(path: Path, notes: list[str]) -> list[Sheet]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+        limits.check(str(path), unpacked, limits.unpacked_limit(path.stat().st_size), "bytes unpacked")
+        book = fastexcel.read_excel(path)
+        grids = {}
+        for title in book.sheet_names:
+            worksheet = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
+            if worksheet.visible != "visible":
+                notes.append(f"{path} [{title}] was left out: the worksheet is hidden.")
+            elif worksheet.height:
+                grids[title] = worksheet.to_polars()
+    except (zipfile.BadZipFile, fastexcel.FastExcelError):
+        raise InputError(
+            f"{path} is damaged, has a password or is no Excel workbook. Save it again as .xlsx or CSV."
+        ) from None
+    if not grids:
+        return [Sheet(str(path), path.stem, [], pl.DataFrame)]
+    sheets = [
+        _sheet(f"{path} [{title}]" if len(grids) > 1 else str(path), title, grid)
+        for title, grid in grids.items()
+    ]
+    # The file's name speaks for one worksheet only: the others may be a cover page or a pivot table.
+    if len(sheets) == 1 or not any(named_table(sheet.title) for sheet in sheets):
+        main = find_header([sheet.header for sheet in sheets])[0]
+        if named_table(path.stem) or not named_table(sheets[main].title):
+            sheets[main] = replace(sheets[main], title=path.stem)
+    return sheets
+
+
+def _sheet(name: str, title: str, grid: pl.DataFrame) -> Sheet:
+    above = find_header(grid.head(HEADER_WITHIN).rows())[0]
+    return Sheet(name, title, [cell or "" for cell in grid.row(above)], lambda: grid[above + 1 :], above + 2)

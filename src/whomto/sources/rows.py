@@ -1,0 +1,113 @@
+"""A sheet's rows as rows of its table: typed, complete and without contradictions."""
+
+import polars as pl
+
+from whomto.errors import InputError
+from whomto.network.tables import SCHEMAS, TEXT
+from whomto.sources.cells import convert, tidy
+from whomto.sources.dates import DateOrder
+from whomto.sources.headers import REQUIRED, match_columns
+from whomto.sources.sheet import CellError, Sheet, counted
+
+_ONE_ROW_EACH = {"people": "people", "attendees": "people", "papers": "papers", "posts": "posts"}
+
+
+def typed_rows(sheet: Sheet, table: str, order: DateOrder | None, notes: list[str]) -> pl.DataFrame:
+    """The table's columns, and `row`, the number of each row in its file."""
+    schema = SCHEMAS[table]
+    rows = _tidy_rows(sheet, table, notes)
+    for choices in REQUIRED[table]:
+        rows = rows.with_columns(pl.lit(None, TEXT).alias(name) for name in choices if name not in rows)
+        lacking = rows.select(pl.all_horizontal(pl.col(choices).is_null())).to_series()
+        if lacking.any():
+            notes.append(
+                f"{sheet.name}: left out {counted(lacking.arg_true().len(), 'row')} with no "
+                f"{' or '.join(choices)} (first: row {rows['row'].filter(lacking)[0]})."
+            )
+            rows = rows.filter(~lacking)
+    for name, dtype in schema.items():
+        try:
+            cells = convert(rows[name], dtype, order) if name in rows else pl.lit(None, dtype)
+        except CellError as error:
+            raise InputError(f"{sheet.name}, row {rows['row'][error.index]}: {name} {error}") from None
+        rows = rows.with_columns(cells.alias(name))
+    return rows.select(*schema, "row")
+
+
+def _tidy_rows(sheet: Sheet, table: str, notes: list[str]) -> pl.DataFrame:
+    """The used columns under their own names, without empty rows or repeats of the header."""
+    positions = {}
+    for name, (at, *others) in match_columns(table, sheet.header).items():
+        if others:
+            raise InputError(
+                f"{sheet.name}: columns {at + 1} and {others[0] + 1} could both be {name}. "
+                "Remove or rename one."
+            )
+        positions[name] = at
+    grid = sheet.load()
+    notes.extend(sheet.notes)
+    used = positions.values()
+    if unused := [name.strip() for at, name in enumerate(sheet.header) if name.strip() and at not in used]:
+        notes.append(f"{sheet.name}: dropped {counted(len(unused), 'unused column')}: {', '.join(unused)}.")
+    cells = []
+    for name, at in positions.items():
+        dtype = grid.dtypes[at]
+        if isinstance(dtype, pl.Struct | pl.Object | pl.Duration):
+            raise InputError(f"{sheet.name}: column {name} holds {dtype}. Convert it to text.")
+        cells.append(tidy(grid.columns[at], dtype, SCHEMAS[table].get(name, TEXT)).alias(name))
+    rows = grid.lazy().select(cells).with_row_index("row", sheet.first_row).collect()
+    skipped = pl.all_horizontal(pl.col(positions).is_null())
+    if len(positions) > 1 and all(rows.schema[name] == TEXT for name in positions):
+        skipped |= pl.all_horizontal(
+            pl.col(name).eq_missing(sheet.header[at].strip()) for name, at in positions.items()
+        )
+    rows = rows.filter(~skipped)
+    if parts := [name for name in ("first_name", "last_name") if name in positions]:
+        rows = rows.with_columns(
+            name=pl.concat_str(parts, separator=" ", ignore_nulls=True).replace("", None)
+        )
+    return rows
+
+
+def combine(table: str, parts: list[tuple[str, pl.DataFrame]], notes: list[str]) -> pl.DataFrame:
+    """Join the `typed_rows` of several files, given with their names, into one table."""
+    columns = list(SCHEMAS[table])
+    if table not in _ONE_ROW_EACH:
+        return pl.concat(rows.select(columns) for _, rows in parts)
+    rows = pl.concat(rows.with_columns(file=pl.lit(name)) for name, rows in parts)
+    if rows["id"].has_nulls() or rows["id"].n_unique() < rows.height:
+        distinct = pl.struct(columns).is_first_distinct()
+        kept = rows.filter(distinct | pl.col("id").is_null() if table == "posts" else distinct)
+        if repeats := rows.height - kept.height:
+            notes.append(f"{table}: dropped {counted(repeats, 'repeated row')}.")
+        rows = kept
+        _check_identities(table, rows)
+    return rows.select(columns)
+
+
+def _check_identities(table: str, rows: pl.DataFrame) -> None:
+    if table != "posts" and (clash := _first_clash(rows.drop_nulls("id"), pl.col("id"))):
+        first, second = clash
+        column = next(name for name in SCHEMAS[table] if first[name] != second[name])
+        raise InputError(
+            f"{_place(second)}: id {second['id']!r} is also in {_place(first)}, with another {column}, so it "
+            f"stands for two different {_ONE_ROW_EACH[table]}. Give each its own id, or remove one row."
+        )
+    if "name" in rows:
+        name, email = pl.col("name").str.to_lowercase(), pl.col("email").str.to_lowercase()
+        told_apart = email.is_not_null().all().over(name) & pl.struct(name, email).is_unique()
+        if clash := _first_clash(rows.filter(pl.col("id").is_null()).filter(~told_apart), name):
+            first, second = clash
+            raise InputError(
+                f"{_place(second)}: the name {second['name']!r} is also in {_place(first)}, and nothing "
+                "tells the two apart. Give each an id or their own e-mail, or remove one row."
+            )
+
+
+def _first_clash(rows: pl.DataFrame, key: pl.Expr) -> list[dict[str, object]]:
+    """The first two rows that share a key, or none."""
+    return rows.filter(key.is_duplicated()).filter(key == key.first()).head(2).to_dicts()
+
+
+def _place(row: dict[str, object]) -> str:
+    return f"{row['file']}, row {row['row']}"

@@ -1,0 +1,39 @@
+"""What every file format returns: a header, and rows that are read only once they are wanted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import polars as pl
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    """What messages call it, such as `export/people.csv`."""
+    title: str
+    """The file, worksheet or key name that may say which table this is."""
+    header: list[str]
+    load: Callable[[], pl.DataFrame]
+    """Reads the rows below the header, empty ones included, with columns in the header's order."""
+    first_row: int = 1
+    """The number that a spreadsheet shows beside the first of those rows."""
+    notes: list[str] = field(default_factory=list)
+
+
+class CellError(Exception):
+    """A bad cell, by its position in the column. The caller adds file, row and column."""
+
+    def __init__(self, index: int, problem: str) -> None:
+        super().__init__(problem)
+        self.index = index
+
+
+def reject(cells: pl.Series, bad: pl.Series, problem: str) -> None:
+    """Raise for the first cell that `bad` marks, if any."""
+    if bad.any():
+        index = bad.arg_true()[0]
+        raise CellError(index, f"{str(cells[index])[:80]!r} {problem}")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
