@@ -1,0 +1,1 @@
+"""Which evidence to show, and its wording."""

@@ -1,0 +1,60 @@
+"""One short, true reason for each suggestion, picked by what moved its score."""
+
+import numpy as np
+import polars as pl
+
+from whomto.network.arrays import Array, Pairs
+from whomto.network.network import Network
+from whomto.ranking.model import Model
+from whomto.ranking.ranker import Ranked
+from whomto.signals.signal import Topic
+
+_TRIED_FIRST = 3
+_WORTH_ADDING = 0.1  # Of the first clause's share.
+
+
+def reasons(network: Network, model: Model, ranked: Ranked) -> pl.Series:
+    """Up to two clauses for each pair, from the topics that added most to its score; "" if none is true.
+
+    One of them is about this reader wherever the data has anything of the kind to say.
+    """
+    pairs = ranked.pairs
+    worded = [i for i, topic in enumerate(model.topics) if topic.reason]
+    if not (worded and pairs.size):
+        return pl.repeat("", pairs.size, eager=True)
+    topics, shares = [model.topics[i] for i in worded], model.shares(ranked.features)[worded]
+    personal = np.array([topic.personal for topic in topics])[:, None]
+
+    clauses = np.full((len(topics) + 1, pairs.size), "", object)  # The last row stands for no clause.
+    cutoff = np.sort(shares, axis=0)[-min(_TRIED_FIRST, len(topics))]
+    leading = (shares >= cutoff) & (shares > 0)
+    said = _word(network, topics, pairs, leading, clauses)
+    said |= _word(network, topics, pairs, ~leading & personal & ~(said & personal).any(axis=0), clauses)
+    said |= _word(network, topics, pairs, ~leading & ~personal & ~said.any(axis=0), clauses)
+
+    rows = np.arange(pairs.size)
+    first = _best(shares, said)
+    opens_personally = np.append(personal, True)[first]
+    lead_share = shares[np.minimum(first, len(topics) - 1), rows]
+    may_follow = np.where(opens_personally, shares > _WORTH_ADDING * np.maximum(lead_share, 0), personal)
+    second = _best(shares, said & may_follow & (np.arange(len(topics))[:, None] != first))
+    frame = pl.DataFrame({"a": clauses[first, rows].tolist(), "b": clauses[second, rows].tolist()})
+    a, b = pl.col("a"), pl.col("b")
+    more = pl.when((b != "") & (b != a)).then("; " + b).otherwise(pl.lit(""))
+    return frame.select(pl.concat_str(a.str.head(1).str.to_uppercase(), a.str.slice(1), more)).to_series()
+
+
+def _word(network: Network, topics: list[Topic], pairs: Pairs, wanted: Array, clauses: Array) -> Array:
+    """Fill in `clauses` where wanted, and return where there was something to say."""
+    said = np.zeros_like(wanted)
+    for i, topic in enumerate(topics):
+        rows = np.flatnonzero(wanted[i])
+        if rows.size and topic.reason:
+            found = topic.reason(network, pairs.take(rows))
+            clauses[i, rows], said[i, rows] = found, found.astype(bool)
+    return said
+
+
+def _best(shares: Array, among: Array) -> Array:
+    """For each pair, the topic with the largest share among those allowed, or the number of topics."""
+    return np.where(among.any(axis=0), np.where(among, shares, -np.inf).argmax(axis=0), len(shares))

@@ -1,0 +1,127 @@
+"""The network: immutable tables of dense ids, as it is now or as it was at an earlier time."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import cached_property, wraps
+from typing import Any, Literal, TypeVar, cast
+
+import numpy as np
+import polars as pl
+
+from whomto.network.arrays import Array
+
+UNDATED = -(2**62)
+"""The time of a row without one: older than every dated row. Times are microseconds since 1970, UTC."""
+
+LinkKind = Literal["follows", "messages", "papers", "none"]
+View = TypeVar("View")
+
+_LABELS = ("people", "groups", "papers", "entities")  # Their row numbers are the dense ids.
+
+
+class Network:
+    """Tables in which a person is an Int32 row number of `people`. `assemble` lists their columns.
+
+    `views` holds what `@view` functions have derived from the tables. A workspace stores them, and
+    passes in both mappings as lazy ones.
+    """
+
+    def __init__(
+        self,
+        tables: Mapping[str, pl.DataFrame],
+        link_kind: LinkKind,
+        stored_views: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.tables = tables
+        self.link_kind = link_kind
+        self.views: dict[str, Any] = {}
+        self._stored_views = stored_views or {}
+        self._view_locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    def __getitem__(self, table: str) -> pl.DataFrame:
+        return self.tables[table]
+
+    @cached_property
+    def people(self) -> pl.DataFrame:
+        return self["people"]
+
+    @cached_property
+    def size(self) -> int:
+        """The number of dense ids, which is the same at every time."""
+        return self.people.height
+
+    @cached_property
+    def population(self) -> int:
+        """The number of people who exist at this time."""
+        return int(self.people["exists"].sum())
+
+    @cached_property
+    def eligible(self) -> Array:
+        """Who gets a list and may appear in one."""
+        return self.people["eligible"].to_numpy()
+
+    @cached_property
+    def active(self) -> Array:
+        """Who may be named or counted in a reason. Those who have left only carry paths."""
+        return self.people["active"].to_numpy()
+
+    def has(self, column: str) -> bool:
+        """Whether anybody has a value in this column of `people`."""
+        return self.people[column].null_count() < self.size
+
+    def names(self, people: Array) -> Array:
+        """Display names, as an array of Python strings."""
+        return self.people["name"].gather(people).to_numpy()
+
+    def columns(self, table: str, *names: str) -> tuple[Array, ...]:
+        return tuple(self[table][name].to_numpy() for name in names)
+
+    def as_of(self, time: int) -> "Network":
+        """The network before `time`: no later event, and nobody who came later. Dense ids stay."""
+        exists = (self.people["since"] < time).rename("exists")
+        manager = pl.col("manager")
+        profile = ["department", "title", "country", "timezone", "latitude", "longitude", "institution"]
+        people = self.people.with_columns(
+            exists,
+            pl.col("eligible", "active") & exists,
+            pl.when(exists & pl.lit(exists).gather(manager)).then(manager).alias("manager"),
+            *(pl.when(exists).then(column).alias(column) for column in profile),
+        )
+        tables = {
+            name: table if name in _LABELS else table.filter(pl.col("time") < time)
+            for name, table in self.tables.items()
+        }
+        return Network(tables | {"people": people}, self.link_kind)
+
+    def replacing(self, **tables: pl.DataFrame) -> "Network":
+        return Network({**self.tables, **tables}, self.link_kind)
+
+
+VIEWS: dict[str, Callable[[Network], Any]] = {}
+
+
+def view(derive: Callable[[Network], View]) -> Callable[[Network], View]:
+    """Compute once for each network, and keep with it.
+
+    A view is an array, or a NamedTuple of arrays and of such tuples, so that a build can store it and
+    later processes map it into memory. It must not change once returned.
+    """
+    name = f"{derive.__module__.rpartition('.')[2]}.{derive.__name__}"
+    VIEWS[name] = derive
+
+    @wraps(derive)
+    def cached(network: Network) -> View:
+        if name not in network.views:
+            with network._view_locks[name]:
+                if name not in network.views:
+                    stored = network._stored_views
+                    network.views[name] = stored[name] if name in stored else derive(network)
+        return cast(View, network.views[name])
+
+    return cached
+
+
+def codes(values: pl.Series) -> Array:
+    """Dense int32 codes, equal for texts that differ only in letter case, and -1 where missing."""
+    return (values.str.to_lowercase().rank("dense").fill_null(0).to_numpy()).astype(np.int32) - 1

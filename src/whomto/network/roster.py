@@ -1,0 +1,132 @@
+"""One row for each person: those on a list, and those whom only other tables mention."""
+
+import numpy as np
+import polars as pl
+
+from whomto.errors import InputError
+from whomto.network.arrays import Array
+from whomto.network.names import AMBIGUOUS, find_people, name_key, reference_key
+from whomto.network.notes import counted, examples
+from whomto.network.tables import Tables
+
+MAX_ORG_DEPTH = 256
+
+_REFERENCES = {
+    "people": ["manager_id"],
+    "follows": ["source", "target"],
+    "messages": ["source", "target"],
+    "memberships": ["person"],
+    "posts": ["author"],
+    "facts": ["person"],
+    "bookmarks": ["person"],
+}
+
+
+def roster(tables: Tables, authors: pl.Series, notes: list[str]) -> pl.DataFrame:
+    """Everybody, sorted by id, with `manager` as a row number and with `active` and `eligible` decided."""
+    listed = _listed(tables["people"], tables["attendees"])
+    mentions = [tables[table][column] for table, columns in _REFERENCES.items() for column in columns]
+    others = _unlisted(listed, pl.concat([*mentions, authors]))
+    # A staff list says who works here, so whoever it lacks has left. Co-authors never were on it.
+    has_left = pl.lit(tables["people"].height > 0 and tables["attendees"].is_empty())
+    is_author = pl.int_range(pl.len(), dtype=pl.Int32).is_in(find_people(others, authors.unique()).implode())
+    others = others.with_columns(active=is_author | ~has_left, listed=False)
+    if (gone := others.filter(~pl.col("active"))["id"]).len():
+        notes.append(
+            f"{counted(gone.len(), 'id is', 'ids are')} not among the people ({examples(gone)}): taken to have "
+            "left. Their ties still count, but they are never suggested or named."
+        )
+    people = pl.concat([listed, others], how="diagonal").sort("id")
+    on_list = pl.col("attends").fill_null(False) if tables["attendees"].height else pl.col("listed")
+    people = people.with_columns(
+        pl.col("name").fill_null(pl.col("id")),
+        eligible=pl.col("active") & (on_list | listed.is_empty()),
+    )
+    if (out := listed.filter(~pl.col("active"))).height:
+        notes.append(f"{counted(out.height, 'person is', 'people are')} inactive or without consent, and in no list.")
+    return people.with_columns(manager=_managers(people, notes))
+
+
+def _listed(staff: pl.DataFrame, attendees: pl.DataFrame) -> pl.DataFrame:
+    """The people and attendees tables as one, with a row for each id."""
+    attendees = attendees.rename({"affiliation": "institution"}).with_columns(attends=True)
+    both = [_with_ids(staff, attendees), _with_ids(attendees, staff)]
+    rows = pl.concat(both, how="diagonal")
+    if rows["id"].is_duplicated().any():
+        names = rows.drop_nulls("name").unique(["id", "name"]).sort("id", "name")
+        clash = names.filter(name_key(pl.col("name")).n_unique().over("id") > 1)
+        if clash.height:
+            first = clash.filter(pl.col("id") == clash["id"][0])
+            raise InputError(
+                f"The id '{first['id'][0]}' is given to different people in different tables or sources: "
+                f"{examples(first['name'])}. Give each their own id, or spell the name the same way in both."
+            )
+        rows = rows.group_by("id").agg(pl.all().drop_nulls().last())
+    agrees = pl.col("active").fill_null(True) & pl.col("consent").fill_null(True)
+    return rows.with_columns(active=agrees, listed=True).drop("consent")
+
+
+def _with_ids(rows: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
+    """Give a row without an id that of the same e-mail in the other table, else its e-mail or name."""
+    if not rows["id"].null_count():
+        return rows
+    email = pl.col("email").str.to_lowercase()
+    own_email = pl.when(email.is_unique()).then(email).alias("key")
+    known = other.select(own_email, known="id").drop_nulls()
+    rows = rows.with_columns(own_email).join(known, on="key", how="left", maintain_order="left")
+    namesake = pl.when(pl.col("name").is_duplicated()).then(pl.format("{} <{}>", "name", "email"))
+    return rows.with_columns(id=pl.coalesce("id", "known", "key", namesake, "name")).drop("key", "known")
+
+
+def _unlisted(listed: pl.DataFrame, references: pl.Series) -> pl.DataFrame:
+    """One row for each reference that fits nobody listed; spellings of one e-mail or name are one."""
+    references = references.drop_nulls().unique().rename("id")
+    unknown = references.filter(find_people(listed, references).is_null()).sort().to_frame()
+    key = pl.when(pl.col("id").str.contains(r"[\s@]")).then(reference_key(pl.col("id"))).otherwise("id")
+    return unknown.filter(key.is_first_distinct()).with_columns(name="id", email=pl.lit(None, pl.String))
+
+
+def _managers(people: pl.DataFrame, notes: list[str]) -> pl.Series:
+    found = find_people(people, people["manager_id"])
+    if (unclear := people["manager_id"].filter(found == AMBIGUOUS).unique().sort()).len():
+        notes.append(f"Managers whose name fits several people are left out: {examples(unclear)}. Use ids.")
+    manager = found.fill_null(-1).to_numpy().copy()
+    own = manager == np.arange(len(manager))
+    if own.any():
+        notes.append(f"{counted(own.sum(), 'person is', 'people are')} their own manager: put at the top.")
+        manager[own] = -1
+    cycles = _cut_cycles(manager)
+    for cycle in cycles[:5]:
+        ids = people["id"].gather(cycle).to_list()
+        route = " > ".join([*ids[:8], *["..."] * (len(ids) > 8), ids[0]])
+        notes.append(f"Managers form a cycle ({route}): cut, so that '{ids[0]}' has no manager.")
+    if len(cycles) > 5:
+        notes.append(f"{counted(len(cycles) - 5, 'more manager cycle')} cut in the same way.")
+    if (deep := np.flatnonzero(_ancestors(manager, MAX_ORG_DEPTH) >= 0)).size:
+        raise InputError(
+            f"'{people['id'][int(deep[0])]}' has {MAX_ORG_DEPTH} or more levels of managers, which is past the "
+            "limit. Check that the manager column holds each person's manager, not the next row's id."
+        )
+    return pl.Series(manager).replace(-1, None)
+
+
+def _ancestors(manager: Array, levels: int) -> Array:
+    """Each person's manager that many levels up (rounded up to a power of two), or -1."""
+    above = np.append(manager, -1)
+    for _ in range((levels - 1).bit_length()):
+        above = above[above]
+    return above[:-1]
+
+
+def _cut_cycles(manager: Array) -> list[list[int]]:
+    """Cut each cycle in place at its first member, and return the cycles."""
+    cycles, seen = [], {-1}
+    for start in np.unique(_ancestors(manager, len(manager))).tolist():
+        if start not in seen:
+            cycle = [start]
+            while (above := int(manager[cycle[-1]])) != start:
+                cycle.append(above)
+            seen.update(cycle)
+            cycles.append(cycle)
+            manager[start] = -1
+    return cycles

@@ -1,0 +1,1 @@
+"""Candidates, training, scoring and the methods that combine them."""

@@ -1,0 +1,67 @@
+"""A weighted sum of features, each first squashed so that counts and probabilities are alike in scale."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from whomto.network.arrays import Array, kernel
+
+_ONE = 0x3F800000  # The bits of 1.0 as a float32.
+
+
+class Linear(NamedTuple):
+    """Feature f adds `weight[f] * (squash(x * gain[f]) - centre[f])`, and nothing where it is missing.
+
+    `squash(x)` is about `log2(1 + x)`, and odd. A feature with a gain of 0 is taken as it is.
+    """
+
+    weight: Array
+    gain: Array
+    centre: Array
+
+    @classmethod
+    def plain(cls, weights: Array | list[float]) -> "Linear":
+        weight = np.array(weights, np.float32)
+        return cls(weight, np.zeros_like(weight), np.zeros_like(weight))
+
+    @classmethod
+    def standardising(cls, features: Array) -> "Linear":
+        """One whose terms have a mean of 0 and a spread of 1 on these features, of shape (features, rows)."""
+        sample = features[:, :: max(features.shape[1] // 20_000, 1)]
+        sizes = [np.abs(values[np.abs(values) > 0]) for values in sample]
+        gain = np.array([4 / np.median(size) if size.size else 1 for size in sizes]).clip(max=1e12)
+        raw = cls.plain(np.ones(len(sample)))._replace(gain=gain.astype(np.float32))
+        known = np.maximum((~np.isnan(sample)).sum(axis=1), 1)
+        centred = raw._replace(centre=(raw.terms(sample).sum(axis=1) / known).astype(np.float32))
+        spread = centred.terms(sample).std(axis=1)
+        return centred.times(np.where(spread > 1e-4, 1 / np.maximum(spread, 1e-4), 0))
+
+    def times(self, factors: Array | float) -> "Linear":
+        return self._replace(weight=(self.weight * factors).astype(np.float32))
+
+    def terms(self, features: Array) -> Array:
+        """What each feature adds, with the shape of `features`."""
+        return self.shares(features, np.arange(len(features)))
+
+    def scores(self, features: Array) -> Array:
+        return self.shares(features, np.zeros(len(features), np.int64), 1)[0]
+
+    def shares(self, features: Array, topic_of_feature: Array, topics: int | None = None) -> Array:
+        """The terms summed by topic, with shape (topics, rows)."""
+        shares = np.zeros((topics or len(features), features.shape[1]), np.float32)
+        _add_terms(self, np.ascontiguousarray(features), topic_of_feature, shares)
+        return shares
+
+
+@kernel
+def _add_terms(linear: Linear, features: Array, topic_of_feature: Array, shares: Array) -> None:
+    for feature in range(len(features)):
+        weight, gain, centre = linear.weight[feature], linear.gain[feature], linear.centre[feature]
+        values, totals = features[feature], shares[topic_of_feature[feature]]
+        for row in range(len(values) if weight else 0):
+            value = values[row]
+            # A float's bits are its logarithm, with straight lines between the powers of two.
+            bits = np.float32(np.float32(1) + abs(value) * gain).view(np.int32)
+            squashed = np.float32(np.int32(bits - _ONE)) * np.float32(2.0**-23)
+            term = (np.copysign(squashed, value) if gain else value) - centre
+            totals[row] += weight * term if value == value else np.float32(0)

@@ -1,0 +1,79 @@
+"""From people to their ranked lists: candidates, features, scores, and the top k."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from whomto.network.arrays import Array, Csr, Pairs
+from whomto.network.choices import Choices
+from whomto.network.network import Network
+from whomto.network.sparse import heaviest, top_entries
+from whomto.ranking.admission import Admission
+from whomto.ranking.model import Model, pair_features
+from whomto.ranking.query import Query
+from whomto.ranking.routes import candidate_count, route_scores
+
+_PAIRS_IN_A_BLOCK = 32_768
+_SCORES_IN_A_BLOCK = 2**23
+
+
+class Ranked(NamedTuple):
+    """Each person's pairs, best first. `features` has shape (features, pairs)."""
+
+    pairs: Pairs
+    scores: Array
+    features: Array
+
+    def take(self, which: Array) -> "Ranked":
+        return Ranked(self.pairs.take(which), self.scores[which], self.features.take(which, axis=1))
+
+    def top(self, k: int) -> "Ranked":
+        bounds = self.pairs.bounds()
+        return self.take(top_entries(bounds, self.pairs.candidate, self.scores, k, self.pairs.person[bounds[:-1]])[1])
+
+
+class Ranker:
+    """One model answering one query. `people` are always distinct int32 dense ids."""
+
+    def __init__(
+        self, network: Network, model: Model, query: Query | None = None, choices: Choices | None = None
+    ) -> None:
+        self.network, self.model, self.query = network, model, query or Query()
+        self.admission = Admission(network, self.query, choices or Choices())
+        self.count = min(max(candidate_count(network), 2 * self.query.k), network.size)
+
+    def blocks(self, people: Array) -> Iterator[Array]:
+        """`people` in blocks that each take a bounded amount of memory."""
+        size = _PAIRS_IN_A_BLOCK // self.count
+        if not self.model.route_weights.any():
+            size = min(size, _SCORES_IN_A_BLOCK // self.network.size)
+        size = max(size, 1)
+        return (people[start : start + size].astype(np.int32) for start in range(0, len(people), size))
+
+    def candidates(self, people: Array) -> Pairs:
+        """Each person's candidates, most promising first."""
+        if self.model.route_weights.any():
+            scores = route_scores(self.network, self.model.route_weights, people)
+            admitted = self.admission.admit(people, scores, self.count)
+        else:
+            admitted = self.admission.admit(people, self._formula_scores(people))
+        best = heaviest(admitted, self.count, people)
+        return Pairs(np.repeat(people, best.degrees()), best.indices)
+
+    def score(self, pairs: Pairs) -> Ranked:
+        features = pair_features(self.network, self.model.signals, pairs)
+        return Ranked(pairs, self.model.scores(features), features)
+
+    def rank(self, people: Array) -> Ranked:
+        """The top k for each of one block of people."""
+        return self.score(self.candidates(people)).top(self.query.k)
+
+    def _formula_scores(self, people: Array) -> Csr:
+        """The weighted sum of the signals that can score everybody."""
+        signals = self.model.signals
+        weights = self.model.linear.weight[np.cumsum([0, *(len(s.features) for s in signals)])[:-1]]
+        parts = [(s.everybody(self.network, people), w) for s, w in zip(signals, weights, strict=True) if s.everybody]
+        if len(parts) == 1:
+            return parts[0][0]
+        return Csr.from_scipy(sum(weight * part.to_scipy(self.network.size) for part, weight in parts))

@@ -1,0 +1,27 @@
+"""Families of pair features, one to a file. `FAMILIES` is the one list of them."""
+
+from whomto.signals import contacts, content, geo, groups, hybrid, org, social, traits
+from whomto.signals.signal import Signal
+
+SENSOR_FAMILIES: dict[str, tuple[Signal, ...]] = {
+    "social": (social.RECIPROCAL, social.PATHS, groups.GROUPS),
+    "org": (org.CHART, org.ROLES),
+    "hybrid": (hybrid.GROUPMATES,),
+    "geo": (geo.GEO,),
+    "traits": (
+        traits.YOUR_LINKS,
+        traits.THEIR_LINKS,
+        traits.YOUR_CHART_HABITS,
+        traits.THEIR_CHART_HABITS,
+        traits.YOUR_REPORTS,
+        traits.THEIR_REPORTS,
+    ),
+    "content": (content.YOUR_POSTS, content.THEIR_POSTS),
+}
+"""The six families of SENSOR's table 1."""
+
+FAMILIES: dict[str, tuple[Signal, ...]] = {
+    **SENSOR_FAMILIES,
+    "contacts": (contacts.DIRECT, contacts.PATHS),
+}
+"""What `auto` draws on."""

@@ -1,0 +1,74 @@
+"""SENSOR's organisational affinity (section 3.1.2): distance in the chart, department and title."""
+
+import numpy as np
+
+from whomto.network.arrays import Array, Pairs
+from whomto.network.network import Network
+from whomto.network.org import org, org_distance, org_steps, profile, same
+from whomto.signals.signal import Signal, Text, Topic, Wording, has_values, named
+
+_RELATIVES = {
+    (1, 0): "is your manager",
+    (0, 1): "reports to you",
+    (1, 1): "has the same manager as you",
+    (2, 0): "is your manager's manager",
+    (0, 2): "reports to one of your reports",
+    (2, 1): "has the same manager as your manager",
+}
+_FAR = 5
+"""More steps than this are no reason to meet."""
+
+
+def _chart_reason(network: Network, pairs: Pairs) -> Array:
+    up, down = org_steps(network, pairs)
+    wording = Wording(pairs)
+    for (steps_up, steps_down), clause in _RELATIVES.items():
+        wording.when((up == steps_up) & (down == steps_down), clause)
+    wording.when(down == 0, "is {} levels above you in your reporting line", up)
+    wording.when(up == 0, "works {} levels below you in your organisation", down)
+    manager = org(network).manager
+    their_manager = manager[pairs.candidate]
+    is_named = network.active[their_manager] & (down == 2)
+    wording.when(is_named & (up == 1), "reports to your teammate {}", named(network, their_manager))
+    wording.when(is_named & (up == 2), "is in {}'s team, next to yours", named(network, their_manager))
+    return wording.when(up + down <= _FAR, "is {} steps from you in the org chart", up + down).clauses
+
+
+def _chart_details(network: Network, person: int, candidate: int) -> list[str]:
+    pair = Pairs.of(person, candidate)
+    up, down = org_steps(network, pair)[:, 0]
+    if np.isnan(up):
+        return []
+    manager = org(network).manager
+    rising, falling = [person], [candidate]
+    for line, steps in ((rising, up), (falling, down)):
+        for _ in range(int(steps)):
+            line.append(manager[line[-1]])
+    route = np.array([*rising, *falling[-2::-1]][1:])
+    names = np.where(network.active[route], network.names(route), "(vacant)")
+    return [*filter(None, _chart_reason(network, pair)), f"the route is: {' > '.join(['you', *names])}"]
+
+
+def _role_features(network: Network, pairs: Pairs) -> list[Array]:
+    return [same(profile(network).department, pairs), same(profile(network).title, pairs)]
+
+
+def _role_reason(network: Network, pairs: Pairs) -> Array:
+    same_department, same_title = (feature == 1 for feature in _role_features(network, pairs))
+    department, title = (Text(network.people[column], pairs.candidate) for column in ("department", "title"))
+    wording = Wording(pairs).when(same_department & same_title, "has your title, {}, in {}", title, department)
+    wording.when(same_department, "works in {}, like you", department)
+    return wording.when(same_title, "has the same title as you, {}", title).clauses
+
+
+ORG_CHART = Topic("Org chart", _chart_reason, details=_chart_details)
+ROLE = Topic("Department and title", _role_reason)
+
+CHART = Signal(
+    "chart",
+    ORG_CHART,
+    ("org_distance",),
+    lambda network, pairs: [org_distance(network, pairs)],
+    has_values("manager"),
+)
+ROLES = Signal("roles", ROLE, ("same_department", "same_title"), _role_features, has_values("department", "title"))

@@ -1,0 +1,68 @@
+"""How many cores to use, and the one way in which work is spread over them.
+
+Kernels are serial and release the GIL. Blocks of work go to a thread pool and come back in order,
+so results do not depend on the number of threads.
+"""
+
+import math
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_CGROUP = Path("/sys/fs/cgroup")
+_QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])  # cgroup v2, v1
+_LIBRARY_VARIABLES = (
+    "POLARS_MAX_THREADS",
+    "NUMBA_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+
+
+def available_cores(cgroup: Path = _CGROUP) -> int:
+    """The cores that this process may run on, within a container's CPU limit."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    for files in _QUOTA_FILES:
+        with suppress(OSError, ValueError):  # No such file, or "max" for no limit.
+            quota, period = map(int, " ".join((cgroup / file).read_text() for file in files).split())
+            if quota > 0:
+                return min(cores, math.ceil(quota / period))
+    return cores
+
+
+def thread_count() -> int:
+    return int(os.environ.get("WHOMTO_THREADS") or available_cores())
+
+
+def set_threads(count: int | None = None) -> None:
+    """Limit whomto and its libraries. Polars and BLAS obey only if they have not been imported yet."""
+    limit = str(count or thread_count())
+    os.environ.update(dict.fromkeys(("WHOMTO_THREADS", *_LIBRARY_VARIABLES), limit))
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, on all threads, holding only a few finished results at a time."""
+    items = iter(items)
+    first = list(islice(items, 2))
+    threads = thread_count() if len(first) > 1 else 1
+    if threads == 1:
+        yield from map(work, chain(first, items))
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        pending: deque[Future[Result]] = deque()
+        for item in chain(first, items):
+            pending.append(pool.submit(work, item))
+            if len(pending) > 4 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
