@@ -120,9 +120,11 @@ class Sets(NamedTuple):
 
 @view
 def groups(network: Network) -> Sets:
-    return Sets.of(*network.columns("memberships", "person", "group"), network.size, network["groups"].height)
+    person, group = network.columns("memberships", "person", "group")
+    return Sets.of(person, group, network.size, network["groups"].height)
 
 
 @view
 def authorships(network: Network) -> Sets:
-    return Sets.of(*network.columns("authorships", "person", "paper"), network.size, network["papers"].height)
+    person, paper = network.columns("authorships", "person", "paper")
+    return Sets.of(person, paper, network.size, network["papers"].height)

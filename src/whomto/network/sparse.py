@@ -204,7 +204,7 @@ def spread(mass: Csr, graph: Csr, columns: int, least: float = 0.0) -> Csr:
 
 
 @kernel
-def _spread(mass: Csr, graph: Csr, least: float, totals: Array, product: Csr) -> None:
+def _spread(mass: Csr, graph: Csr, least: np.float32, totals: Array, product: Csr) -> None:
     filled = 0
     touched = product.indices
     for row in range(len(mass.indptr) - 1):

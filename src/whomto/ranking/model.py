@@ -24,6 +24,10 @@ class Model(NamedTuple):
     forest: Forest
     note: str
     """What was learned from, in a sentence or two for the user."""
+    link_sketch: Sequence[int] = ()
+    """A sample of the links that it was fitted on, by which `staleness` tells how much has changed."""
+    verdicts: int = 0
+    """How much feedback there was then."""
 
     @property
     def signals(self) -> list[Signal]:

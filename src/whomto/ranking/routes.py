@@ -39,9 +39,8 @@ def candidate_count(network: Network) -> int:
 def appeal(network: Network) -> Array:
     """How likely each person is to gain a link from just anybody."""
     out = followees(network)
-    age = out.values[:, 0]
-    gained = np.bincount(out.indices, decay(age, _HALF_LIFE / 3), network.size)
-    gained += 0.2 * np.bincount(out.rows(), decay(age, _HALF_LIFE / 3), network.size)
+    weight = decay(out.values[:, 0], _HALF_LIFE / 3)
+    gained = np.bincount(out.indices, weight, network.size) + 0.2 * out.sums(weight)
     return (network.eligible * (gained + 0.1 * gained.mean() + 1e-6)).astype(np.float32)
 
 

@@ -26,7 +26,7 @@ def meta_paths(network: Network) -> TwoHops:
     graph, _, _, out_degree, in_degree = ties(network)
     share = 1 / np.maximum(out_degree, 1)
     idf_out, idf_in = (np.log(max(network.population, 1) / np.maximum(d, 1)) for d in (out_degree, in_degree))
-    weights = [1.0, 1.0, 1.0, 1.0, share, share, idf_out, idf_in]
+    weights: list[Array | float] = [1.0, 1.0, 1.0, 1.0, share, share, idf_out, idf_in]
     return TwoHops.of(graph, graph, [(a, w, b) for (a, b), w in zip(META_PATHS * 2, weights, strict=True)])
 
 
