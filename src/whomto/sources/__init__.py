@@ -35,9 +35,7 @@ class Reading:
     """Sentences on what was left out, and why."""
 
 
-def read_paths(
-    paths: Sequence[Path], *, encoding: str | None = None, dates: DateOrder | None = None
-) -> Reading:
+def read_paths(paths: Sequence[Path], *, encoding: str | None = None, dates: DateOrder | None = None) -> Reading:
     """Read files and folders of CSV, TSV, gzip, Excel and Parquet. Raises InputError."""
     notes: list[str] = []
     return _read(read_sheets(paths, encoding, notes), dates, notes)

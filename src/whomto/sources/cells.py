@@ -12,6 +12,8 @@ _ONGOING = ["current", "now", "ongoing", "present"]
 _YES = "true t yes y 1 1.0 x on ✓ ja wahr oui vrai si sí active public agree agreed accepted"
 _NO = "false f no n 0 0.0 off nein falsch non faux inactive terminated private disagree declined"
 _FLAGS = dict.fromkeys([*_YES.split(), "i agree"], True) | dict.fromkeys(_NO.split(), False)
+_IDS = {"id", "manager_id", "source", "target", "person", "candidate", "author", "conversation", "paper"}
+_LABELS = {"name", "department", "title", "affiliation"}
 _DEGREES = {"latitude": 90, "longitude": 180}
 
 
@@ -41,7 +43,11 @@ def convert(cells: pl.Series, wanted: pl.DataType, order: DateOrder | None) -> p
         reject(cells, ~verdicts.is_in(VERDICTS), f"is not a verdict. Use one of: {', '.join(VERDICTS)}.")
         return verdicts
     if cells.name in ("authors", "topics"):
-        return cells.str.replace_all(r"\s*;[\s;]*", ";").str.strip_chars(";").replace("", None)
+        return _joined(cells)
+    if cells.name in _LABELS:
+        return cells.str.replace_all(r"\s{2,}|[^\S ]", " ")
+    if cells.name in _IDS and cells.str.ends_with(".0").all():  # pandas saves numeric ids with gaps as 7.0
+        return cells.str.replace(r"^(\d+)\.0$", "${1}")
     if cells.dtype == wanted:
         return cells
     cells = _without(cells, _BLANKS + _ONGOING if cells.name == "end_year" else _BLANKS)
@@ -52,6 +58,16 @@ def convert(cells: pl.Series, wanted: pl.DataType, order: DateOrder | None) -> p
         reject(cells, flags.is_null() & cells.is_not_null(), "is neither yes nor no. Write yes or no.")
         return flags.fill_null(False) if cells.name == "consent" else flags
     return _degrees(cells) if wanted == NUMBER else _whole_numbers(cells)
+
+
+def _joined(cells: pl.Series) -> pl.Series:
+    if not cells.str.contains(";", literal=True).any():
+        if cells.name == "topics":  # forms join ticked boxes with commas
+            cells = cells.str.replace_all(",", ";", literal=True)
+        else:
+            problem = "could be one author or several. Put ; between authors, or after a single one."
+            reject(cells, cells.str.contains(",| and "), problem)
+    return cells.str.replace_all(r"\s*;[\s;]*", ";").str.strip_chars(";").replace("", None)
 
 
 def _without(cells: pl.Series, blanks: list[str]) -> pl.Series:
@@ -78,8 +94,6 @@ def _whole_numbers(cells: pl.Series) -> pl.Series:
         grouped = digits.str.contains(r"^\d{1,3}([.,'\u2019\s]\d{3})+$")
         numbers = digits.str.replace_all(r"\D", "").zip_with(grouped, digits).cast(COUNT, strict=False)
     valid = numbers.is_between(1000, 9999) if year else numbers >= 0
-    problem = (
-        "is not a year. Write it as 2019." if year else "is not a count. Write a whole number, such as 3."
-    )
+    problem = "is not a year. Write it as 2019." if year else "is not a count. Write a whole number, such as 3."
     reject(cells, cells.is_not_null() & ~valid.fill_null(False), problem)
     return numbers

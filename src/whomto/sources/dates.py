@@ -137,9 +137,7 @@ def _days(cells: pl.Series, days: pl.Series, order: DateOrder | None) -> pl.Seri
     if order is None and (only_dmy | only_mdy).any():
         order = "day-first" if only_dmy[(only_dmy | only_mdy).arg_true()[0]] else "month-first"
     if order is None:
-        reject(
-            cells, dmy != mdy, "could have the day or the month first. Pass --dates day-first|month-first."
-        )
+        reject(cells, dmy != mdy, "could have the day or the month first. Pass --dates day-first|month-first.")
     day, misfits = (mdy, only_dmy) if order == "month-first" else (dmy, only_mdy)
     reject(cells, misfits, f"is not {order}. Write all dates one way, such as 2024-03-31, or check --dates.")
     return plain.fill_null(day)

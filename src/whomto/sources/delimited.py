@@ -4,6 +4,7 @@ import codecs
 import csv
 import gzip
 import io
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
@@ -56,12 +57,15 @@ def _unpack(path: Path) -> bytes:
 
 
 def _as_utf8(name: str, data: bytes, encoding: str | None, notes: list[str]) -> bytes:
-    if encoding is None and data.isascii() and b"\0" not in data:
-        return data
+    wide = b"\0" in data  # of the three encodings, only UTF-16 has zero bytes
+    if encoding is None and not wide:
+        # Valid UTF-8 is UTF-8. charset-normalizer takes some short Chinese text for Windows-1252.
+        with suppress(UnicodeDecodeError):
+            return data if data.isascii() else data.decode("utf-8-sig").encode()
     if encoding is None:
         from charset_normalizer import from_bytes
 
-        allowed = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+        allowed = ["utf_8", "utf_16", "utf_16_le", "utf_16_be"] if wide else ["utf_8", "cp1252"]
         match = from_bytes(data, cp_isolation=allowed, threshold=1, preemptive_behaviour=False).best()
         encoding = match.encoding if match else "utf_8"
         if encoding == "cp1252":
@@ -76,7 +80,8 @@ def _as_utf8(name: str, data: bytes, encoding: str | None, notes: list[str]) -> 
             f"{name}, row {row}: this is not {encoding} text. Save it as UTF-8, or pass --encoding."
         ) from None
     if b"\0" in data:
-        raise InputError(f"{name} is not a text file. Save it as CSV in UTF-8, or pass --encoding.")
+        row = data.count(b"\n", 0, data.index(b"\0")) + 1
+        raise InputError(f"{name}, row {row}: a zero byte, so this is not text. Save it as CSV in UTF-8.")
     return data
 
 

@@ -1,7 +1,9 @@
 """Excel workbooks: a sheet for each visible worksheet."""
 
+import re
 import zipfile
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 import fastexcel
@@ -15,9 +17,7 @@ from whomto.sources.sheet import Sheet
 
 def read_excel(path: Path, notes: list[str]) -> list[Sheet]:
     try:
-        with zipfile.ZipFile(path) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-        limits.check(str(path), unpacked, limits.unpacked_limit(path.stat().st_size), "bytes unpacked")
+        _check_size(path)
         book = fastexcel.read_excel(path)
         grids = {}
         for title in book.sheet_names:
@@ -33,8 +33,7 @@ def read_excel(path: Path, notes: list[str]) -> list[Sheet]:
     if not grids:
         return [Sheet(str(path), path.stem, [], pl.DataFrame)]
     sheets = [
-        _sheet(f"{path} [{title}]" if len(grids) > 1 else str(path), title, grid)
-        for title, grid in grids.items()
+        _sheet(f"{path} [{title}]" if len(grids) > 1 else str(path), title, grid) for title, grid in grids.items()
     ]
     # The file's name speaks for one worksheet only: the others may be a cover page or a pivot table.
     if len(sheets) == 1 or not any(named_table(sheet.title) for sheet in sheets):
@@ -42,6 +41,19 @@ def read_excel(path: Path, notes: list[str]) -> list[Sheet]:
         if named_table(path.stem) or not named_table(sheets[main].title):
             sheets[main] = replace(sheets[main], title=path.stem)
     return sheets
+
+
+def _check_size(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+        limits.check(str(path), unpacked, limits.unpacked_limit(path.stat().st_size), "bytes unpacked")
+        for member in archive.infolist():
+            # The reader allocates the whole rectangle, so one stray cell far away could exhaust memory.
+            with archive.open(member) as content:
+                corner = re.search(rb'dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"', content.read(4096))
+            if corner:
+                columns = reduce(lambda number, letter: 26 * number + letter - ord("@"), corner[1], 0)
+                limits.check(str(path), columns * int(corner[2]), limits.MAX_WORKSHEET_CELLS, "cells a sheet")
 
 
 def _sheet(name: str, title: str, grid: pl.DataFrame) -> Sheet:

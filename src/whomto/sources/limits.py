@@ -7,6 +7,7 @@ MAX_PACKING = 200  # real tables pack about 5 to 30 times
 ALWAYS_UNPACKED = 50 * 10**6
 MAX_ROWS = 100_000_000
 MAX_COLUMNS = 2000
+MAX_WORKSHEET_CELLS = 100_000_000
 
 
 def unpacked_limit(packed: int) -> int:
@@ -16,6 +17,4 @@ def unpacked_limit(packed: int) -> int:
 
 def check(name: str, size: int, limit: int, unit: str) -> None:
     if size > limit:
-        raise InputError(
-            f"{name} is past the limit of {limit:,} {unit}. Save it as several smaller CSV files."
-        )
+        raise InputError(f"{name} is past the limit of {limit:,} {unit}. Save it as several smaller CSV files.")

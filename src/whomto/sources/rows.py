@@ -1,5 +1,7 @@
 """A sheet's rows as rows of its table: typed, complete and without contradictions."""
 
+import re
+
 import polars as pl
 
 from whomto.errors import InputError
@@ -9,6 +11,7 @@ from whomto.sources.dates import DateOrder
 from whomto.sources.headers import REQUIRED, match_columns
 from whomto.sources.sheet import CellError, Sheet, counted
 
+_TOTAL = re.compile(r"(grand )?totals?(:.*| \(?\d.*)?", re.IGNORECASE)
 _ONE_ROW_EACH = {"people": "people", "attendees": "people", "papers": "papers", "posts": "posts"}
 
 
@@ -35,13 +38,12 @@ def typed_rows(sheet: Sheet, table: str, order: DateOrder | None, notes: list[st
 
 
 def _tidy_rows(sheet: Sheet, table: str, notes: list[str]) -> pl.DataFrame:
-    """The used columns under their own names, without empty rows or repeats of the header."""
+    """The used columns under their own names, without empty rows, repeats of the header or a total."""
     positions = {}
     for name, (at, *others) in match_columns(table, sheet.header).items():
         if others:
             raise InputError(
-                f"{sheet.name}: columns {at + 1} and {others[0] + 1} could both be {name}. "
-                "Remove or rename one."
+                f"{sheet.name}: columns {at + 1} and {others[0] + 1} could both be {name}. Remove or rename one."
             )
         positions[name] = at
     grid = sheet.load()
@@ -62,10 +64,12 @@ def _tidy_rows(sheet: Sheet, table: str, notes: list[str]) -> pl.DataFrame:
             pl.col(name).eq_missing(sheet.header[at].strip()) for name, at in positions.items()
         )
     rows = rows.filter(~skipped)
+    leftmost = min(positions, key=positions.__getitem__)
+    if rows.height and _TOTAL.fullmatch(str(rows[leftmost][-1])):
+        notes.append(f"{sheet.name}: left out row {rows['row'][-1]}, which is a total.")
+        rows = rows.head(-1)
     if parts := [name for name in ("first_name", "last_name") if name in positions]:
-        rows = rows.with_columns(
-            name=pl.concat_str(parts, separator=" ", ignore_nulls=True).replace("", None)
-        )
+        rows = rows.with_columns(name=pl.concat_str(parts, separator=" ", ignore_nulls=True).replace("", None))
     return rows
 
 
