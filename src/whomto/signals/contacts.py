@@ -48,8 +48,9 @@ def shown_messages(network: Network) -> TwoHops:
     received = np.repeat([0, 1], len(source))
     counts = Csr.of(*ends, network.size, 1, received, np.tile(public, 2))
     own = counts.weighted(np.ones(len(counts.indices)), counts.values[:, 1])
-    rarity = ratio(network.active, np.log(own.degrees() + 2))
-    return TwoHops.of(own, own.where(counts.values[:, 2] > 0), [(0, network.active, 0), (0, rarity, 0)])
+    in_public = own.where(counts.values[:, 2] > 0)
+    rarity = ratio(network.active, np.log(in_public.degrees() + 2))
+    return TwoHops.of(own, in_public, [(0, network.active, 0), (0, rarity, 0)])
 
 
 def common_contacts_reason(network: Network, pairs: Pairs) -> Array:
