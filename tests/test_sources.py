@@ -252,6 +252,10 @@ def test_bad_files_are_named_with_the_cause(read, name, content, message):
     assert name in str(error.value)
 
 
+def test_a_row_with_only_unused_cells_is_counted(read):
+    assert "left out 1 row with no id or name" in read(people="id,desk\n1,a\n,b\n,\n").notes[-1]
+
+
 def test_a_missing_path(tmp_path):
     with pytest.raises(InputError, match="does not exist"):
         read_paths([tmp_path / "people.csv"])

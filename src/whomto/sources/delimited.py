@@ -61,7 +61,8 @@ def _as_utf8(name: str, data: bytes, encoding: str | None, notes: list[str]) -> 
     if encoding is None and not wide:
         # Valid UTF-8 is UTF-8. charset-normalizer takes some short Chinese text for Windows-1252.
         with suppress(UnicodeDecodeError):
-            return data if data.isascii() else data.decode("utf-8-sig").encode()
+            if data.isascii() or data.decode():
+                return data.removeprefix(codecs.BOM_UTF8)
     if encoding is None:
         from charset_normalizer import from_bytes
 

@@ -38,7 +38,7 @@ def typed_rows(sheet: Sheet, table: str, order: DateOrder | None, notes: list[st
 
 
 def _tidy_rows(sheet: Sheet, table: str, notes: list[str]) -> pl.DataFrame:
-    """The used columns under their own names, without empty rows, repeats of the header or a total."""
+    """The used columns under their own names, stripped."""
     positions = {}
     for name, (at, *others) in match_columns(table, sheet.header).items():
         if others:
@@ -57,19 +57,29 @@ def _tidy_rows(sheet: Sheet, table: str, notes: list[str]) -> pl.DataFrame:
         if isinstance(dtype, pl.Struct | pl.Object | pl.Duration):
             raise InputError(f"{sheet.name}: column {name} holds {dtype}. Convert it to text.")
         cells.append(tidy(grid.columns[at], dtype, SCHEMAS[table].get(name, TEXT)).alias(name))
-    rows = grid.lazy().select(cells).with_row_index("row", sheet.first_row).collect()
-    skipped = pl.all_horizontal(pl.col(positions).is_null())
+    rows = grid.lazy().select(cells).collect().with_row_index("row", sheet.first_row)
+    rows = _without_filler(sheet, grid, rows, positions, notes)
+    if parts := [name for name in ("first_name", "last_name") if name in positions]:
+        rows = rows.with_columns(name=pl.concat_str(parts, separator=" ", ignore_nulls=True).replace("", None))
+    return rows
+
+
+def _without_filler(
+    sheet: Sheet, grid: pl.DataFrame, rows: pl.DataFrame, positions: dict[str, int], notes: list[str]
+) -> pl.DataFrame:
+    """Drop empty rows, repeats of the header and a closing total."""
+    filler = rows.select(pl.all_horizontal(pl.col(positions).is_null())).to_series()
+    if filler.any() and pl.String in grid.dtypes:  # a row with text in an unused column is counted later
+        filler &= ~grid.select(pl.any_horizontal(pl.col(TEXT).str.contains(r"\S"))).to_series().fill_null(False)
     if len(positions) > 1 and all(rows.schema[name] == TEXT for name in positions):
-        skipped |= pl.all_horizontal(
-            pl.col(name).eq_missing(sheet.header[at].strip()) for name, at in positions.items()
-        )
-    rows = rows.filter(~skipped)
+        headings = (pl.col(name).eq_missing(sheet.header[at].strip()) for name, at in positions.items())
+        filler |= rows.select(pl.all_horizontal(headings)).to_series()
+    if filler.any():
+        rows = rows.filter(~filler)
     leftmost = min(positions, key=positions.__getitem__)
     if rows.height and _TOTAL.fullmatch(str(rows[leftmost][-1])):
         notes.append(f"{sheet.name}: left out row {rows['row'][-1]}, which is a total.")
         rows = rows.head(-1)
-    if parts := [name for name in ("first_name", "last_name") if name in positions]:
-        rows = rows.with_columns(name=pl.concat_str(parts, separator=" ", ignore_nulls=True).replace("", None))
     return rows
 
 
