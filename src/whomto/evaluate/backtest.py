@@ -1,0 +1,151 @@
+"""Go back to before the latest links, make lists from what was known then, and see what came true."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from whomto.evaluate import lists, metrics
+from whomto.evaluate.contest import SIMPLE_RULES, Contest
+from whomto.network.arrays import Array, Csr
+from whomto.network.choices import Choices
+from whomto.network.links import links
+from whomto.network.network import UNDATED, Network
+from whomto.network.notes import counted
+from whomto.ranking.history import Cut, cut_at, cut_times
+from whomto.ranking.query import Query
+from whomto.signals.signal import in_words
+
+PAST_SHARE = 0.8
+MOST_PEOPLE = 3000
+K = Query().k
+
+_LINKS = {"follows": "a follow", "messages": "a first message", "papers": "a first joint paper"}
+_NEWCOMER_DEPTH = 25  # Of a newcomer's list, before the others who came after the cut are taken out of it.
+
+
+class Scored(NamedTuple):
+    """One method's lists against the later links, with a row for each person."""
+
+    hits: Array
+    relevant: Array
+
+    @classmethod
+    def of(cls, later: Csr, people: Array, rows: Array) -> "Scored":
+        return cls(lists.hits(later, people, rows), later.degrees()[people])
+
+    def ndcg(self, k: int = K) -> Array:
+        return metrics.ndcg(self.hits, self.relevant, k)
+
+    def any_hit(self) -> Array:
+        return self.hits.sum(axis=1) > 0
+
+
+class NoBacktestError(Exception):
+    """The network's history is too short. The message says what it lacks."""
+
+
+class Backtest:
+    def __init__(self, network: Network, choices: Choices) -> None:
+        self.network, self.cut = network, _cut(network)
+        self.contest = Contest(self.cut.past, choices)
+        self.people = lists.sample(self.cut.people(), MOST_PEOPLE)
+        self.scores: dict[str, Scored] = {}
+        self.without_data: list[str] = []
+
+    def run(self, name: str) -> None:
+        if self.contest.enter(name):
+            self.scores[name] = self.scored(self.contest.lists(name, self.people))
+        else:
+            self.without_data.append(name)
+
+    def scored(self, rows: Array) -> Scored:
+        return Scored.of(self.cut.later, self.people, rows)
+
+    @property
+    def lead(self) -> str:
+        """The method that the others are compared with."""
+        return next(iter(self.scores))
+
+    @property
+    def best_rule(self) -> str:
+        """The simple rule that was right for the most people, picked with hindsight."""
+        return max((name for name in SIMPLE_RULES if name != self.lead), key=lambda n: self.scores[n].any_hit().sum())
+
+    @property
+    def date(self) -> str:
+        return str(np.datetime64(self.cut.time, "us").astype("datetime64[D]"))
+
+    def newcomers(self, names: Sequence[str]) -> dict[str, Scored]:
+        """First-day lists for those hired after the cut, or {} if none of them linked to anybody from before.
+
+        They bring only their row of the staff list. Models are those of the past, and only people
+        from the past are suggested or count as right.
+        """
+        past, time = self.cut.past, self.cut.time
+        on_staff_list = pl.any_horizontal(pl.col("manager", "department", "title").is_not_null())
+        since = pl.when(on_staff_list).then(pl.col("since").clip(upper_bound=time - 1)).otherwise("since")
+        first_day = self.network.replacing(people=self.network.people.with_columns(since=since)).as_of(time)
+        source, target, _ = links(self.network)
+        keep = (first_day.eligible & ~past.eligible)[source] & past.eligible[target]
+        if not keep.any():
+            return {}
+        later = Csr.of(source[keep], target[keep], past.size)
+        people, scores = lists.sample(np.unique(source[keep]), MOST_PEOPLE), {}
+        for name in names:
+            rows = self.contest.lists(name, people, Query(k=_NEWCOMER_DEPTH), first_day)
+            rows[~past.eligible[rows]] = -1
+            closed_up = np.take_along_axis(rows, np.argsort(rows < 0, axis=1, kind="stable"), axis=1)
+            scores[name] = Scored.of(later, people, closed_up[:, :K])
+        return scores
+
+    def notes(self) -> list[str]:
+        """How the test was made, and what may flatter it."""
+        later, times = self.cut.later, links(self.network).time
+        notes = [
+            f"A link is {_LINKS[self.network.link_kind]}. Every method saw only what was known before {self.date}, "
+            f"when {np.mean(times < self.cut.time):.0%} of the links existed, and no feedback. Its lists were checked "
+            f"against the {counted(len(later.indices), 'later link')} among the "
+            f"{self.cut.past.eligible.sum():,} people who were there then and still are.",
+            "Everybody not yet linked could be suggested, and a person without a list scores 0. These links formed "
+            "without the lists, so the test shows foresight, not what introductions would add.",
+        ]
+        if len(self.people) < (linking := np.count_nonzero(later.degrees())):
+            notes.append(
+                f"Scores come from a fixed random sample of {len(self.people):,} of the {linking:,} who linked."
+            )
+        if snapshots := _undated(self.network):
+            notes.append(
+                f"Undated data is taken as it is today, so it can carry hindsight and flatter the methods that use "
+                f"it. Here that is {in_words(snapshots)}."
+            )
+        return notes
+
+
+def _cut(network: Network) -> Cut:
+    if network.link_kind == "none":
+        raise NoBacktestError("There are no links to test against. Import follows, messages or papers with dates.")
+    if not (times := cut_times(network, [PAST_SHARE])):
+        column = "year" if network.link_kind == "papers" else "created_at"
+        raise NoBacktestError(
+            f"The links have no dates, or all the same one. Import {network.link_kind} with a {column}."
+        )
+    cut = cut_at(network, times[0])
+    if len(cut.people()) < metrics.FEWEST_PEOPLE:
+        raise NoBacktestError(
+            f"Fewer than {metrics.FEWEST_PEOPLE} people made a link late enough to test on. Import a longer history."
+        )
+    return cut
+
+
+def _undated(network: Network) -> list[str]:
+    found = []
+    if any(map(network.has, ("manager", "department", "title", "country", "timezone", "latitude", "institution"))):
+        found.append("the list of people")
+    if network["posts"]["likes"].drop_nulls().len():
+        found.append("the likes on posts")
+    for table in ("follows", "messages", "memberships", "posts", "authorships", "bookmarks", "facts"):
+        if count := int((network[table]["time"] == UNDATED).sum()):
+            found.append(counted(count, table[:-1]))
+    return found

@@ -1,0 +1,68 @@
+"""The methods under test, each fitted once to one network."""
+
+from dataclasses import replace
+
+from whomto.errors import InputError
+from whomto.evaluate import lists
+from whomto.network.arrays import Array
+from whomto.network.choices import Choices
+from whomto.network.network import Network
+from whomto.ranking.methods import METHODS
+from whomto.ranking.model import Model
+from whomto.ranking.query import Query
+from whomto.ranking.ranker import Ranker
+from whomto.ranking.training import fit
+
+POPULAR = "popular"
+SIMPLE_RULES = ("cn", "jc", "aa", POPULAR)
+WALK = "rsr"
+RERANKERS = ("rsr-rerank1", "rsr-rerank2")
+
+DESCRIPTIONS = {
+    "auto": "every signal that has data",
+    "sensor": "SENSOR: network and org chart",
+    "sensor-n": "SENSOR on the network alone",
+    "sensor-c": "SENSOR on the org chart alone",
+    "scan": "SENSOR's features in a linear SVM",
+    "cn": "most contacts in common",
+    "jc": "largest share of contacts in common",
+    "aa": "most rare contacts in common",
+    POPULAR: "most new links lately",
+    WALK: "RSR: a walk through shared facts",
+    "cn3-academic": "similar papers",
+    "cn3-social": "co-authors",
+    "cn3-interest": "bookmarks in common",
+    "cn3-distance": "nearness on the map",
+    "cn3": "Conference Navigator's blend",
+}
+
+
+class Contest:
+    """Feedback is left out: it has no date here, and would tell the methods what they are tested on."""
+
+    def __init__(self, network: Network, choices: Choices) -> None:
+        self.network, self.choices = network, replace(choices, feedback=choices.feedback.clear())
+        self._models: dict[str, Model] = {}
+
+    def enter(self, name: str) -> bool:
+        """Fit the method of this name, and tell whether it had the data to run."""
+        if name == POPULAR:
+            return self.network.link_kind != "none"
+        if name not in self._models and name in METHODS:
+            try:
+                self._models[name] = fit(self.network, METHODS[name], self.choices)
+            except InputError:
+                return False
+        return name in self._models
+
+    def model(self, name: str) -> Model:
+        return self._models[name]
+
+    def ranker(self, name: str, query: Query | None = None, network: Network | None = None) -> Ranker:
+        return Ranker(network or self.network, self._models[name], query, self.choices)
+
+    def lists(self, name: str, people: Array, query: Query | None = None, network: Network | None = None) -> Array:
+        """As users get them. A simple rule need give no reason, so that privacy never lowers the bar."""
+        if name == POPULAR:
+            return lists.recently_popular(network or self.network, query or Query(), self.choices, people)
+        return (lists.ranked if name in SIMPLE_RULES else lists.shown)(self.ranker(name, query, network), people)

@@ -1,0 +1,92 @@
+"""Run every experiment that has data, and say what the others lack."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import TypeVar
+
+from whomto.errors import InputError
+from whomto.evaluate import accuracy, reach, shape, study
+from whomto.evaluate.backtest import Backtest, NoBacktestError
+from whomto.evaluate.contest import RERANKERS, SIMPLE_RULES, Contest
+from whomto.evaluate.results import Evaluation, Experiment, Result
+from whomto.network.choices import Choices
+from whomto.network.network import Network
+from whomto.progress import Progress, silent
+from whomto.ranking.methods import METHODS, method_named
+
+Subject = TypeVar("Subject")
+Step = Callable[[], Result]
+
+_ON_THE_BACKTEST = {
+    accuracy.HITS: accuracy.hits,
+    accuracy.RANKING: accuracy.ranking,
+    accuracy.SIGNIFICANCE: accuracy.significance,
+    accuracy.BY_LINKS: accuracy.by_links,
+    accuracy.ABLATION: accuracy.ablation,
+    reach.RECALL: reach.candidate_recall,
+    study.FINDS_LINKS: study.finds_links,
+}
+_ON_FEEDBACK = {
+    study.VOLUME: study.volume,
+    study.BY_RANK: study.by_rank,
+    study.RERANKING: study.reranking,
+    study.FINDS_RELEVANT: study.finds_relevant,
+    study.FINDS_NEW: study.finds_new,
+}
+
+
+def evaluate(
+    network: Network,
+    choices: Choices | None = None,
+    *,
+    methods: Sequence[str] | None = None,
+    progress: Progress = silent,
+) -> Evaluation:
+    """Test `methods`, by default all, against the simple rules. The headline is about the first."""
+    choices, names = choices or Choices(), _names(methods)
+    today = Contest(network, choices)
+    steps: list[Step]
+    try:
+        test = Backtest(network, choices)
+    except NoBacktestError as lack:
+        headline, notes = f"The lists cannot be tested against the past. {lack}", []
+        steps = [*_lacking(_ON_THE_BACKTEST, lack), partial(reach.spread, today, names[0], None)]
+    else:
+        for done, name in enumerate(names):
+            progress("Testing methods", done, len(names))
+            test.run(name)
+        progress("Testing methods", len(names), len(names))
+        headline, notes = accuracy.headline(test), test.notes()
+        if test.lead != names[0]:
+            notes.insert(0, f"The method {names[0]} has no data to work with, so the figures are those of {test.lead}.")
+        steps = [*_on(_ON_THE_BACKTEST, test), partial(reach.spread, test.contest, test.lead, test)]
+    try:
+        steps += _on(_ON_FEEDBACK, study.Study(today, choices, names[0]))
+    except study.NoStudyError as lack:
+        steps += _lacking(_ON_FEEDBACK, lack)
+    steps += [partial(shape.habits, network), partial(shape.graph, network)]
+
+    results = []
+    for done, step in enumerate(steps):
+        progress("Running experiments", done, len(steps))
+        results.append(step())
+    progress("Running experiments", len(steps), len(steps))
+    return Evaluation(headline, notes, results)
+
+
+def _names(methods: Sequence[str] | None) -> list[str]:
+    names = [method_named(name).name for name in methods or ()] or [name for name in METHODS if name not in RERANKERS]
+    for name in set(names) & set(RERANKERS):
+        raise InputError(
+            f"{name} learns from feedback, which a backtest may not see. Leave it out: it is tested on the feedback "
+            "itself whenever there is some."
+        )
+    return list(dict.fromkeys([*names, *SIMPLE_RULES]))
+
+
+def _on(experiments: Mapping[Experiment, Callable[[Subject], Result]], subject: Subject) -> list[Step]:
+    return [partial(run, subject) for run in experiments.values()]
+
+
+def _lacking(experiments: Iterable[Experiment], lack: Exception) -> list[Step]:
+    return [partial(experiment.missing, str(lack)) for experiment in experiments]

@@ -1,0 +1,70 @@
+"""Lists as arrays: a row of dense ids for each person, best first, with -1 past a list's end."""
+
+import numpy as np
+import polars as pl
+
+from whomto.explain.lists import lists
+from whomto.network.arrays import Array, Csr, Pairs, scramble
+from whomto.network.choices import Choices
+from whomto.network.links import decay, followees
+from whomto.network.network import Network
+from whomto.network.sparse import lookup
+from whomto.ranking.admission import Admission, linked_to
+from whomto.ranking.query import Query
+from whomto.ranking.ranker import Ranker
+from whomto.threads import in_parallel
+
+_HALF_LIFE = 0.05
+"""Of recent popularity, as a share of all links."""
+
+
+def sample(people: Array, most: int) -> Array:
+    """Up to `most` of them, sorted: at random, and the same ones every time."""
+    return np.sort(people[np.argsort(scramble(people))[:most]]).astype(np.int32)
+
+
+def as_rows(people: Array, pairs: Pairs, k: int) -> Array:
+    """Each person's first k candidates. `people` are sorted."""
+    bounds = pairs.bounds()
+    rank = np.arange(pairs.size) - np.repeat(bounds[:-1], np.diff(bounds))
+    kept = pairs.take(rank < k)
+    rows = np.full((len(people), k), -1, np.int32)
+    rows[np.searchsorted(people, kept.person), rank[rank < k]] = kept.candidate
+    return rows
+
+
+def shown(ranker: Ranker, people: Array) -> Array:
+    """The lists that users get, which hold nobody without a reason."""
+    frame = pl.concat(block.select("person", "candidate") for _, block in lists(ranker, people))
+    ids = ranker.network.people["id"]
+    numbers = frame.select(pl.all().replace_strict(ids, np.arange(len(ids)), return_dtype=pl.Int32))
+    return as_rows(people, Pairs.of(*(column.to_numpy() for column in numbers)), ranker.query.k)
+
+
+def ranked(ranker: Ranker, people: Array) -> Array:
+    """The best scores, with or without a reason."""
+    blocks = in_parallel(lambda block: as_rows(block, ranker.rank(block).pairs, ranker.query.k), ranker.blocks(people))
+    return np.concatenate(list(blocks))
+
+
+def candidates(ranker: Ranker, people: Array) -> Array:
+    """Everybody whom the first stage hands on."""
+    blocks = in_parallel(lambda block: as_rows(block, ranker.candidates(block), ranker.count), ranker.blocks(people))
+    return np.concatenate(list(blocks))
+
+
+def recently_popular(network: Network, query: Query, choices: Choices, people: Array) -> Array:
+    """Those who gained the most links lately, less whom each person may not be shown."""
+    links = followees(network)
+    gained = np.bincount(links.indices, decay(links.values[:, 0], _HALF_LIFE), network.size)
+    order = np.argsort(-gained, kind="stable").astype(np.int32)
+    order = order[network.eligible[order]]
+    tops = [order[: query.k + 1 + known] for known in linked_to(network, people).degrees()]
+    offered = Csr(np.cumsum([0, *map(len, tops)]), np.concatenate(tops), np.ones((sum(map(len, tops)), 1), np.float32))
+    admitted = Admission(network, query, choices).admit(people, offered)
+    return as_rows(people, Pairs(people[admitted.rows()], admitted.indices), query.k)
+
+
+def hits(relevant: Csr, people: Array, rows: Array) -> Array:
+    """Whether each entry of `rows` is in its person's row of `relevant`."""
+    return lookup(relevant, np.repeat(people, rows.shape[1]), rows.ravel())[0].reshape(rows.shape) > 0

@@ -1,0 +1,118 @@
+"""What accuracy leaves unsaid: whom the first stage misses, who is shown, and what discovery trades."""
+
+import math
+
+import numpy as np
+
+from whomto.evaluate import lists
+from whomto.evaluate.backtest import Backtest, K, Scored
+from whomto.evaluate.contest import Contest
+from whomto.evaluate.metrics import FEWEST_PEOPLE, gini, mean
+from whomto.evaluate.results import Cell, Chart, Column, Experiment, Result, Table
+from whomto.network.arrays import Array, Pairs
+from whomto.network.network import Network
+from whomto.network.org import org, profile, same
+from whomto.ranking.methods import METHODS
+from whomto.ranking.query import Query
+
+RECALL = Experiment("candidate_recall", "How many later links reach the ranker")
+SPREAD = Experiment("spread", "Who gets shown, and what discovery trades")
+
+MOST_READERS = 5000
+
+_SPREAD_COLUMNS = [
+    Column("lists", "Lists"),
+    Column("served", "Get a list", "share"),
+    Column("coverage", "Are shown", "share"),
+    Column("gini", "Gini", "number"),
+    Column("most_shown", "Most shown", "share"),
+    Column("outside_team", "Outside team", "share"),
+    Column(f"ndcg@{K}", f"NDCG@{K}", "score"),
+]
+
+
+def candidate_recall(test: Backtest) -> Result:
+    staged = [name for name in test.scores if name in METHODS and METHODS[name].routes]
+    if not staged:
+        return RECALL.missing("None of the methods tested has a candidate stage.")
+    rows: list[list[Cell]] = []
+    recalls = []
+    for name in staged:
+        offered = lists.candidates(test.contest.ranker(name), test.people)
+        found, relevant = Scored.of(test.cut.later, test.people, offered)
+        recalls.append(mean(found.sum(axis=1) / relevant))
+        in_list = mean(test.scores[name].hits.sum(axis=1) / relevant)
+        rows.append([name, (offered >= 0).sum(axis=1).mean(), recalls[-1], in_list])
+    columns = [
+        Column("method", "Method"),
+        Column("candidates", "Candidates each", "count"),
+        Column("recall", "Among candidates", "share"),
+        Column(f"recall@{K}", f"In the top {K}", "share"),
+    ]
+    return RECALL.found(
+        f"On average, {recalls[0].value:.0%} of a person's later links are among the candidates that {staged[0]} "
+        f"looks at closely. No ranking can find the rest.",
+        Table(columns, rows),
+        Chart("bars", "Share of a person's later links", ["recall", f"recall@{K}"]),
+    )
+
+
+def spread(contest: Contest, lead: str, test: Backtest | None) -> Result:
+    """On the backtest's past where there is one, so that accuracy stands beside it."""
+    network = contest.network
+    eligible = np.flatnonzero(network.eligible)
+    if len(eligible) < FEWEST_PEOPLE:
+        return SPREAD.missing(f"There are fewer than {FEWEST_PEOPLE} people to show.")
+    if not contest.enter(lead):
+        return SPREAD.missing(f"The method {lead} has no data to work with.")
+    readers = lists.sample(eligible, MOST_READERS)
+    runs = {f"{lead}, connect": (lead, Query()), f"{lead}, discover": (lead, Query(goal="discover"))}
+    if test:
+        runs[test.best_rule] = (test.best_rule, Query())
+    people = np.union1d(readers, test.people) if test else readers
+    figures = []
+    for name, query in runs.values():
+        rows = contest.lists(name, people, query)
+        ndcg = test.scored(rows[np.isin(people, test.people)]).ndcg().mean() if test else math.nan
+        figures.append([*_spread(network, readers, rows[np.isin(people, readers)]), ndcg])
+
+    (_, shown, _, _, outside, ndcg), (_, then_shown, _, _, then_outside, then_ndcg) = figures[:2]
+    sentence = f"The lists show {shown:.0%} of people at least once, and {then_shown:.0%} with the goal discover."
+    if not math.isnan(outside + then_outside):
+        sentence += f" That goal takes suggestions outside one's team from {outside:.0%} to {then_outside:.0%}."
+    if test:
+        sentence += (
+            f" Its NDCG@{K} is {then_ndcg:.3f}, against {ndcg:.3f}: it looks for those one would not meet anyway."
+        )
+    notes = [
+        "Gini is 0 when everybody is shown equally often, and near 1 when a few fill all lists. Most shown is the "
+        "share of lists that hold the one person shown most. A team is one's manager, peers and reports; without an "
+        "org chart, one's department or else institution."
+    ]
+    if len(readers) < len(eligible):
+        notes.append(
+            f"From the lists of a fixed random sample of {len(readers):,} of {len(eligible):,} people. Everybody's "
+            "lists together show more people, more evenly."
+        )
+    table = Table(_SPREAD_COLUMNS, [[label, *row] for label, row in zip(runs, figures, strict=True)])
+    chart = Chart("bars", "Share of people, and of suggestions", ["coverage", "outside_team"])
+    return SPREAD.found(sentence, table, chart, notes)
+
+
+def _spread(network: Network, readers: Array, rows: Array) -> list[float]:
+    filled = rows >= 0
+    pairs = Pairs(np.repeat(readers, filled.sum(axis=1)), rows[filled])
+    times_shown = np.bincount(pairs.candidate, minlength=network.size)[network.eligible]
+    inside = _same_team(network, pairs)
+    inside = inside[~np.isnan(inside)]
+    outside = 1 - float(inside.mean()) if inside.size else math.nan
+    return [filled[:, 0].mean(), (times_shown > 0).mean(), gini(times_shown), times_shown.max() / len(readers), outside]
+
+
+def _same_team(network: Network, pairs: Pairs) -> Array:
+    """1, 0, or missing where the data does not say."""
+    if not network.has("manager"):
+        return same(profile(network).department if network.has("department") else profile(network).institution, pairs)
+    manager = org(network).manager
+    in_line = (manager[pairs.person] == pairs.candidate) | (manager[pairs.candidate] == pairs.person)
+    return np.where(in_line, 1, same(manager, pairs) == 1)
