@@ -37,6 +37,7 @@ _FAMILIES = {
     "traits": "each person's habits and standing",
     "content": "posts",
 }
+_LINKED = {"follows": "followed somebody new", "messages": "wrote to somebody new", "papers": "took a new co-author"}
 _LINK_COUNTS = {"0": 0, "1-2": 1, "3-5": 3, "6-10": 6, "11-20": 11, "21-50": 21, "51+": 51}
 
 
@@ -44,9 +45,9 @@ def headline(test: Backtest) -> str:
     ours, rule = (test.scores[name].any_hit() for name in (test.lead, test.best_rule))
     is_sample = len(ours) < len(test.cut.people())
     return (
-        f"Of {'a sample of' if is_sample else 'the'} {len(ours):,} people who made a new link from {test.date} on, "
-        f"{ours.sum():,} ({ours.mean():.0%}) linked with somebody in whomto's top {K} for them, against {rule.sum():,} "
-        f"({rule.mean():.0%}) with the best simple rule."
+        f"Of {'a sample of' if is_sample else 'the'} {len(ours):,} people who {_LINKED[test.network.link_kind]} "
+        f"from {test.date} on, {ours.sum():,} ({ours.mean():.0%}) chose somebody whom whomto would have put in their "
+        f"top {K}, against {rule.sum():,} ({rule.mean():.0%}) for the best simple rule."
     )
 
 
@@ -60,8 +61,8 @@ def hits(test: Backtest) -> Result:
     if test.without_data:
         notes.append(f"Left out for lack of data: {in_words(test.without_data, most=20)}.")
     return HITS.found(
-        f"With {test.lead}, {rates[test.lead].value:.0%} of people had one of their next links in their top {K}. "
-        f"The best simple rule, {test.best_rule} ({DESCRIPTIONS[test.best_rule]}), reached "
+        f"With the method {test.lead}, {rates[test.lead].value:.0%} of people went on to link with somebody in "
+        f"their top {K}. The best simple rule, {test.best_rule} ({DESCRIPTIONS[test.best_rule]}), reached "
         f"{rates[test.best_rule].value:.0%}.",
         Table([_METHOD, Column("goes_by", "Goes by"), Column("hit_rate", "People", "share")], rows),
         Chart("bars", f"People who linked with somebody in their top {K}", ["hit_rate"], test.lead),
@@ -136,9 +137,9 @@ def ablation(test: Backtest) -> Result:
     rows: list[list[Cell]] = [["all", *(full.ndcg(k).mean() for k in CUTOFFS), np.nan]]
     rows += [[f"no {family}", *(without[family].ndcg(k).mean() for k in CUTOFFS), changes[family]] for family in order]
     notes = [
-        "Each row is trained anew without one family; candidates are still found by every route. "
-        + "; ".join(f"{family}: {_FAMILIES[family]}" for family in order).capitalize()
-        + "."
+        "Each row is trained anew without one family, which adds some chance that the intervals do not show. "
+        "Candidates are found as before.",
+        "; ".join(f"{family}: {_FAMILIES[family]}" for family in order).capitalize() + ".",
     ]
     if lacking := [family for family in SENSOR_FAMILIES if family not in without]:
         notes.append(f"Left out for lack of data: {in_words(lacking)}.")
@@ -155,13 +156,11 @@ def by_links(test: Backtest) -> Result:
     if newcomers := test.newcomers(names):
         groups = {"New hires": [newcomers[name].ndcg() for name in names], **groups}
         notes.append(
-            "New hires joined after the cut, and count only here. Each got a list of people who were already there, "
-            "from their row of the staff list alone."
+            f"New hires joined from {test.date} on, and count only here. Each got a list of people who were already "
+            "there, from their row of the staff list alone."
         )
     else:
-        notes.append(
-            "New hires cannot be shown apart: that takes people on the staff list with a joined_at after the cut."
-        )
+        notes.append(f"To show new hires apart, the staff list needs people with a joined_at from {test.date} on.")
     rows: list[list[Cell]] = [[label, len(ndcg[0]), *map(mean, ndcg)] for label, ndcg in groups.items() if len(ndcg[0])]
     leads = {label: ndcg[0] for label, ndcg in groups.items()}
     parts = {

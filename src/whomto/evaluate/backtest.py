@@ -75,7 +75,7 @@ class Backtest:
 
     @property
     def date(self) -> str:
-        return str(np.datetime64(self.cut.time, "us").astype("datetime64[D]"))
+        return pl.Series([self.cut.time], dtype=pl.Datetime("us")).dt.strftime("%-d %B %Y").item()
 
     def newcomers(self, names: Sequence[str]) -> dict[str, Scored]:
         """First-day lists for those hired after the cut, or {} if none of them linked to anybody from before.

@@ -19,7 +19,7 @@ WALK = "rsr"
 RERANKERS = ("rsr-rerank1", "rsr-rerank2")
 
 DESCRIPTIONS = {
-    "auto": "every signal that has data",
+    "auto": "whomto's default: every signal that has data",
     "sensor": "SENSOR: network and org chart",
     "sensor-n": "SENSOR on the network alone",
     "sensor-c": "SENSOR on the org chart alone",
