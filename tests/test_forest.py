@@ -45,8 +45,8 @@ def test_values_next_to_a_threshold_fall_on_lightgbms_side(trained):
 
 def test_shares_add_up_to_the_score_less_its_mean_in_training(trained):
     booster, trees, rows = trained
-    shares = Forest.of(trees, TOPIC_OF_FEATURE, weight=0.5).shares(rows)
-    scores = 0.5 * booster.predict(rows.T)
+    shares = Forest.of(trees, TOPIC_OF_FEATURE).shares(rows)
+    scores = booster.predict(rows.T)
     np.testing.assert_allclose(shares.sum(axis=0), scores - scores.mean(), atol=1e-4)
     assert not shares[3].any()  # The constant's topic.
 

@@ -12,11 +12,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
+from threading import current_thread
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_WORKER = "whomto-worker"
 _CGROUP = Path("/sys/fs/cgroup")
 _QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])  # cgroup v2, v1
 _LIBRARY_VARIABLES = (
@@ -51,14 +53,17 @@ def set_threads(count: int | None = None) -> None:
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`, on all threads, holding only a few finished results at a time."""
+    """Like `map`, on all threads, holding only a few finished results at a time.
+
+    Inside such work it is a plain `map`, so the number of threads is never exceeded.
+    """
     items = iter(items)
     first = list(islice(items, 2))
-    threads = thread_count() if len(first) > 1 else 1
+    threads = thread_count() if len(first) > 1 and not current_thread().name.startswith(_WORKER) else 1
     if threads == 1:
         yield from map(work, chain(first, items))
         return
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(threads, _WORKER) as pool:
         pending: deque[Future[Result]] = deque()
         for item in chain(first, items):
             pending.append(pool.submit(work, item))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import polars as pl
 
 from whomto.explain.reasons import reasons
@@ -30,10 +29,9 @@ def _lists(ranker: Ranker, people: Array) -> pl.DataFrame:
     worded = reasons(network, ranker.model, ranked)
     explained = (worded != "").to_numpy()  # Nobody is suggested without a reason.
     pairs = ranked.pairs.take(explained)
-    bounds = pairs.bounds()
     columns = [
         network.people["id"].gather(pairs.person),
-        np.arange(1, pairs.size + 1) - np.repeat(bounds[:-1], np.diff(bounds)),
+        pairs.places() + 1,
         network.people["id"].gather(pairs.candidate),
         network.people["name"].gather(pairs.candidate),
         ranked.scores[explained],

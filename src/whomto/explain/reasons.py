@@ -9,6 +9,7 @@ from whomto.ranking.model import Model
 from whomto.ranking.ranker import Ranked
 from whomto.signals.signal import Topic
 
+_ONLY_PRIVATE = "fits the overall pattern of messages, whose details stay private"
 _TRIED_FIRST = 3
 _WORTH_ADDING = 0.1  # Of the first clause's share.
 
@@ -33,12 +34,17 @@ def reasons(network: Network, model: Model, ranked: Ranked) -> pl.Series:
     said |= _word(network, topics, pairs, ~leading & ~personal & ~said.any(axis=0), clauses)
 
     rows = np.arange(pairs.size)
+    if network.link_kind not in ("follows", "messages"):
+        said &= (said & personal).any(axis=0)  # At a conference, being well known is no reason by itself.
     first = _best(shares, said)
     opens_personally = np.append(personal, True)[first]
     lead_share = shares[np.minimum(first, len(topics) - 1), rows]
     may_follow = np.where(opens_personally, shares > _WORTH_ADDING * np.maximum(lead_share, 0), personal)
     second = _best(shares, said & may_follow & (np.arange(len(topics))[:, None] != first))
-    frame = pl.DataFrame({"a": clauses[first, rows].tolist(), "b": clauses[second, rows].tolist()})
+    opening = clauses[first, rows]
+    if network.link_kind == "messages":
+        opening[first == len(topics)] = _ONLY_PRIVATE
+    frame = pl.DataFrame({"a": opening.tolist(), "b": clauses[second, rows].tolist()})
     a, b = pl.col("a"), pl.col("b")
     more = pl.when((b != "") & (b != a)).then("; " + b).otherwise(pl.lit(""))
     return frame.select(pl.concat_str(a.str.head(1).str.to_uppercase(), a.str.slice(1), more)).to_series()

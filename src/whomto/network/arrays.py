@@ -37,6 +37,11 @@ class Pairs(NamedTuple):
     def take(self, which: Array | slice) -> "Pairs":
         return Pairs(self.person[which], self.candidate[which])
 
+    def places(self) -> Array:
+        """Each pair's place among those of its person, from 0."""
+        bounds = self.bounds()
+        return np.arange(self.size) - np.repeat(bounds[:-1], np.diff(bounds))
+
     def bounds(self) -> Array:
         """Where each person's pairs start, and then where the last ones end."""
         starts = np.flatnonzero(self.person[1:] != self.person[:-1]) + 1

@@ -68,6 +68,18 @@ def contacts(network: Network) -> Contacts:
     return Contacts(*(rows[column].to_numpy() for column in Contacts._fields))
 
 
+def encounters(network: Network) -> Contacts:
+    """The fullest record of who dealt with whom: contacts where there are any, else links."""
+    if has_contacts(network):
+        return contacts(network)
+    source, target, time = links(network)
+    return Contacts(source, target, time, np.ones(len(time), np.float32), np.ones(len(time), bool))
+
+
+def has_contacts(network: Network) -> bool:
+    return network["messages"].height > 0 or network.link_kind == "papers"
+
+
 def ages(times: Array) -> Array:
     """For each event, the share of all the events that came later.
 

@@ -17,6 +17,7 @@ UNDATED = -(2**62)
 LinkKind = Literal["follows", "messages", "papers", "none"]
 View = TypeVar("View")
 
+_PAIR_BUDGET = 5_000_000
 _LABELS = ("people", "groups", "papers", "entities")  # Their row numbers are the dense ids.
 
 
@@ -55,6 +56,11 @@ class Network:
     def population(self) -> int:
         """The number of people who exist at this time."""
         return int(self.people["exists"].sum())
+
+    @property
+    def breadth(self) -> int:
+        """How many candidates each person gets, and how wide walks go. Fewer people can afford more."""
+        return min(max(_PAIR_BUDGET // self.size, 50), 400)
 
     @cached_property
     def eligible(self) -> Array:

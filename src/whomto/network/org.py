@@ -45,6 +45,11 @@ def profile(network: Network) -> Profile:
     return Profile(*(codes(network.people[column]) for column in Profile._fields))
 
 
+def teams(network: Network) -> Array:
+    """A code for each person's team, or -1. Without an org chart, the department is the nearest thing."""
+    return org(network).manager if network.has("manager") else profile(network).department
+
+
 def same(code: Array, pairs: Pairs) -> Array:
     """1 where both have the same code, 0 where they differ, and missing where either has none."""
     mine, theirs = code[pairs.person], code[pairs.candidate]

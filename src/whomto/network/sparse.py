@@ -135,6 +135,12 @@ def heaviest(matrix: Csr, most: int, salt: Array | None = None) -> Csr:
     return Csr(indptr, matrix.indices[entries], weights[entries][:, None])
 
 
+def top_pairs(pairs: Pairs, scores: Array, most: int) -> Array:
+    """The positions of each person's `most` best pairs, best first."""
+    bounds = pairs.bounds()
+    return top_entries(bounds, pairs.candidate, scores, most, pairs.person[bounds[:-1]])[1]
+
+
 def top_entries(
     indptr: Array, indices: Array, weights: Array, most: int, salt: Array | None = None
 ) -> tuple[Array, Array]:

@@ -8,7 +8,7 @@ from whomto.network.arrays import Array, Csr, kernel
 from whomto.network.choices import Choices
 from whomto.network.links import authorships, followees, groups
 from whomto.network.network import Network, view
-from whomto.network.org import org, profile
+from whomto.network.org import org, profile, teams
 from whomto.network.sparse import spread, start_at
 from whomto.ranking.query import Query
 from whomto.ranking.routes import appeal
@@ -63,9 +63,7 @@ class Admission:
                 raise InputError(f"Cannot filter by {attribute}: nobody has one. Import a '{column}' column.")
         keys = [getattr(profile(network), attribute) for attribute in (*query.same, *query.other)]
         if query.goal == "discover":
-            # Without an org chart, the department is the nearest thing to a team.
-            team = org(network).manager if network.has("manager") else profile(network).department
-            keys += [team, profile(network).institution]
+            keys += [teams(network), profile(network).institution]
         self.keys = np.array(keys, np.int32).reshape(len(keys), network.size)
 
     def admit(self, people: Array, scores: Csr, at_least: int = 0) -> Csr:

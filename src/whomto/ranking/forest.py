@@ -38,8 +38,8 @@ class Forest(NamedTuple):
     """Shape (trees, leaves, topics): how far the splits on each topic moved the expected value (Saabas)."""
 
     @classmethod
-    def of(cls, trees: Iterable[Node], topic_of_feature: Sequence[int], weight: float = 1.0) -> "Forest":
-        """From the `tree_structure` entries of LightGBM's `dump_model`. Scores are multiplied by `weight`."""
+    def of(cls, trees: Iterable[Node], topic_of_feature: Sequence[int]) -> "Forest":
+        """From the `tree_structure` entries of LightGBM's `dump_model`."""
         trees = list(trees)
         values = np.zeros((len(trees), MAX_LEAVES), np.float32)
         shares = np.zeros((*values.shape, max(topic_of_feature, default=0) + 1), np.float32)
@@ -67,14 +67,13 @@ class Forest(NamedTuple):
             splits += [(0, 0.0, _ALL)] * (-len(splits) % _FUSED)
             bounds.append(len(splits))
         column, threshold, survivors = np.array(splits, np.float64).reshape(-1, 3).T
-        scale = np.float32(weight)
         return cls(
             np.array(bounds),
             column.astype(np.uint32),
             _rounded_down(threshold),
             survivors.astype(np.uint32),
-            values * scale,
-            shares * scale,
+            values,
+            shares,
         )
 
     def scores(self, features: Array) -> Array:

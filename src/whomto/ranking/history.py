@@ -13,10 +13,7 @@ from whomto.network.network import UNDATED, Network
 class Cut(NamedTuple):
     past: Network
     later: Csr
-    """For each person, the later links, with the number of links in the whole network before each.
-
-    Both ends are eligible in the past.
-    """
+    """Each person's later links. Both ends are eligible in the past."""
     time: int
 
     def people(self) -> Array:
@@ -42,8 +39,12 @@ def cut_times(network: Network, shares: list[float]) -> list[int]:
     return sorted(set(np.maximum(times[at], later[0]).tolist()), reverse=True)
 
 
-def cut_at(network: Network, time: int) -> Cut:
-    return _cut(network, network.as_of(time), links(network).time >= time, time)
+def cut_at(network: Network, time: int, horizon: float = 1.0) -> Cut:
+    """The later links are those that come first, up to `horizon` as a share of all the links."""
+    formed = links(network).time
+    later = np.sort(formed[formed >= time])
+    end = later[min(int(horizon * len(formed)), len(later) - 1)] if later.size else time
+    return _cut(network, network.as_of(time), (formed >= time) & (formed <= end), time)
 
 
 def hide_links(network: Network, share: float, seed: int) -> Cut:
@@ -70,7 +71,6 @@ def _is_symmetric(follows: pl.DataFrame) -> bool:
 
 
 def _cut(network: Network, past: Network, is_later: Array, time: int) -> Cut:
-    source, target, formed = links(network)
+    source, target, _ = links(network)
     keep = is_later & past.eligible[source] & past.eligible[target]
-    before = np.searchsorted(np.sort(formed), formed[keep]) + 1
-    return Cut(past, Csr.of(source[keep], target[keep], network.size, before), time)
+    return Cut(past, Csr.of(source[keep], target[keep], network.size), time)

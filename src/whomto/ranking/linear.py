@@ -25,19 +25,30 @@ class Linear(NamedTuple):
         return cls(weight, np.zeros_like(weight), np.zeros_like(weight))
 
     @classmethod
-    def standardising(cls, features: Array) -> "Linear":
-        """One whose terms have a mean of 0 and a spread of 1 on these features, of shape (features, rows)."""
-        sample = features[:, :: max(features.shape[1] // 20_000, 1)]
-        sizes = [np.abs(values[np.abs(values) > 0]) for values in sample]
-        gain = np.array([4 / np.median(size) if size.size else 1 for size in sizes]).clip(max=1e12)
+    def squashing(cls, features: Array) -> "Linear":
+        """One with weights of 1, whose terms have a mean of 0 on these features, of shape (features, rows).
+
+        A term is about linear up to the feature's usual size, and logarithmic beyond it.
+        """
+        sample = _sample(features)
+        size = np.nan_to_num(np.abs(sample))
+        gain = np.maximum(np.count_nonzero(size, axis=1), 1e-6) / (size.sum(axis=1, dtype=np.float64) + 1e-6)
         raw = cls.plain(np.ones(len(sample)))._replace(gain=gain.astype(np.float32))
-        known = np.maximum((~np.isnan(sample)).sum(axis=1), 1)
-        centred = raw._replace(centre=(raw.terms(sample).sum(axis=1) / known).astype(np.float32))
-        spread = centred.terms(sample).std(axis=1)
-        return centred.times(np.where(spread > 1e-4, 1 / np.maximum(spread, 1e-4), 0))
+        known = np.maximum(np.count_nonzero(~np.isnan(sample), axis=1), 1)
+        return raw._replace(centre=(raw.terms(sample).sum(axis=1) / known).astype(np.float32))
+
+    @classmethod
+    def standardising(cls, features: Array) -> "Linear":
+        """The same, with weights that give each term a spread of 1."""
+        centred = cls.squashing(features)
+        spread = centred.terms(_sample(features)).std(axis=1) if features.size else centred.centre
+        return centred.times(np.where(spread > 1e-3, 1 / np.maximum(spread, 1e-3), 0))
+
+    def weighing(self, weights: Array) -> "Linear":
+        return self._replace(weight=weights.astype(np.float32))
 
     def times(self, factors: Array | float) -> "Linear":
-        return self._replace(weight=(self.weight * factors).astype(np.float32))
+        return self.weighing(self.weight * factors)
 
     def terms(self, features: Array) -> Array:
         """What each feature adds, with the shape of `features`."""
@@ -51,6 +62,10 @@ class Linear(NamedTuple):
         shares = np.zeros((topics or len(features), features.shape[1]), np.float32)
         _add_terms(self, np.ascontiguousarray(features), topic_of_feature, shares)
         return shares
+
+
+def _sample(features: Array) -> Array:
+    return np.ascontiguousarray(features[:, :: max(features.shape[1] // 20_000, 1)])
 
 
 @kernel

@@ -11,6 +11,7 @@ from whomto.ranking.forest import Forest
 from whomto.ranking.linear import Linear
 from whomto.ranking.methods import SIGNALS
 from whomto.signals.signal import Signal, Topic
+from whomto.threads import in_parallel
 
 
 class Model(NamedTuple):
@@ -24,6 +25,8 @@ class Model(NamedTuple):
     forest: Forest
     note: str
     """What was learned from, in a sentence or two for the user."""
+    crowding: Array = np.zeros(0, np.float32)
+    """For each person, what `discovery` takes off so that they are not in too many lists."""
     link_sketch: Sequence[int] = ()
     """A sample of the links that it was fitted on, by which `staleness` tells how much has changed."""
     verdicts: int = 0
@@ -65,3 +68,8 @@ def pair_features(network: Network, signals: Sequence[Signal], pairs: Pairs) -> 
         for _, values in zip(signal.features, signal.compute(network, pairs), strict=True):
             next(rows)[:] = values
     return features
+
+
+def warm_signals(network: Network, signals: Sequence[Signal]) -> None:
+    """Derive the signals' views on all threads. Otherwise blocks of people would queue for one after another."""
+    list(in_parallel(lambda signal: pair_features(network, [signal], Pairs.of(0, 0)), signals))

@@ -8,11 +8,12 @@ import numpy as np
 from whomto.network.arrays import Array, Csr, Pairs
 from whomto.network.choices import Choices
 from whomto.network.network import Network
-from whomto.network.sparse import heaviest, top_entries
+from whomto.network.sparse import heaviest, top_pairs
+from whomto.ranking import discovery
 from whomto.ranking.admission import Admission
 from whomto.ranking.model import Model, pair_features
 from whomto.ranking.query import Query
-from whomto.ranking.routes import candidate_count, route_scores
+from whomto.ranking.routes import route_scores
 
 _PAIRS_IN_A_BLOCK = 32_768
 _SCORES_IN_A_BLOCK = 2**23
@@ -29,8 +30,7 @@ class Ranked(NamedTuple):
         return Ranked(self.pairs.take(which), self.scores[which], self.features.take(which, axis=1))
 
     def top(self, k: int) -> "Ranked":
-        bounds = self.pairs.bounds()
-        return self.take(top_entries(bounds, self.pairs.candidate, self.scores, k, self.pairs.person[bounds[:-1]])[1])
+        return self.take(top_pairs(self.pairs, self.scores, k))
 
 
 class Ranker:
@@ -41,7 +41,7 @@ class Ranker:
     ) -> None:
         self.network, self.model, self.query = network, model, query or Query()
         self.admission = Admission(network, self.query, choices or Choices())
-        self.count = min(max(candidate_count(network), 2 * self.query.k), network.size)
+        self.count = min(max(network.breadth, 2 * self.query.k), network.size)
 
     def blocks(self, people: Array) -> Iterator[Array]:
         """`people` in blocks that each take a bounded amount of memory."""
@@ -67,7 +67,11 @@ class Ranker:
 
     def rank(self, people: Array) -> Ranked:
         """The top k for each of one block of people."""
-        return self.score(self.candidates(people)).top(self.query.k)
+        scored = self.score(self.candidates(people))
+        if self.query.goal == "discover":
+            interest = discovery.interest(self.network, scored.pairs, scored.scores)
+            scored = scored._replace(scores=interest - self.model.crowding[scored.pairs.candidate])
+        return scored.top(self.query.k)
 
     def _formula_scores(self, people: Array) -> Csr:
         """The weighted sum of the signals that can score everybody."""

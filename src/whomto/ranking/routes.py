@@ -17,7 +17,6 @@ from whomto.network.sparse import arrivals, heaviest, spread, start_at
 from whomto.signals import contacts
 from whomto.threads import in_parallel
 
-_PAIR_BUDGET = 5_000_000
 _HALF_LIFE = 0.12
 
 Steps = tuple[Csr, Csr]
@@ -28,11 +27,6 @@ class Routes(NamedTuple):
 
     first: Csr
     second: Csr
-
-
-def candidate_count(network: Network) -> int:
-    """How many candidates the full ranker gets for each person: more, where there are few people."""
-    return int(np.clip(_PAIR_BUDGET // network.size, 50, 400))
 
 
 @view
@@ -126,7 +120,7 @@ NETWORK_ROUTES, CHART_ROUTES = ROUTES[:5], ROUTES[5:9]
 
 @view
 def routes(network: Network) -> Routes:
-    most = candidate_count(network)
+    most = network.breadth
 
     def capped(steps: Callable[[Network], Steps]) -> Steps:
         first, second = steps(network)

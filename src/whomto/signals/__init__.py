@@ -1,6 +1,20 @@
 """Families of pair features, one to a file. `FAMILIES` is the one list of them."""
 
-from whomto.signals import contacts, content, geo, groups, hybrid, org, social, traits
+from whomto.signals import (
+    activity,
+    circles,
+    contacts,
+    content,
+    flows,
+    geo,
+    groups,
+    hybrid,
+    latent,
+    org,
+    recency,
+    social,
+    traits,
+)
 from whomto.signals.signal import Signal
 
 SENSOR_FAMILIES: dict[str, tuple[Signal, ...]] = {
@@ -22,6 +36,12 @@ SENSOR_FAMILIES: dict[str, tuple[Signal, ...]] = {
 
 FAMILIES: dict[str, tuple[Signal, ...]] = {
     **SENSOR_FAMILIES,
-    "contacts": (contacts.DIRECT, contacts.PATHS),
+    "line": (org.LINE,),
+    "activity": (activity.THEIR_LINKING, activity.THEIR_CONTACTS, activity.YOUR_LINKING, activity.YOUR_FOLLOW_BACK),
+    "recency": (recency.RECIPROCAL, recency.PATHS),
+    "contacts": (contacts.DIRECT, contacts.PATHS, contacts.OCCASIONS),
+    "circles": (circles.DEPARTMENTS, circles.GROUPS),
+    "latent": (latent.LATENT,),
+    "walks": (flows.ENCOUNTERS, flows.FACTS),
 }
 """What `auto` draws on."""

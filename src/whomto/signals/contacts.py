@@ -1,12 +1,13 @@
 """Repeated contact: how much, and how lately, people write to and with each other."""
 
 import numpy as np
+import polars as pl
 
 from whomto.network.arrays import Array, Csr, Pairs, ratio
-from whomto.network.links import ages, contacts, decay
-from whomto.network.network import Network, view
+from whomto.network.links import Sets, ages, contacts, decay, has_contacts
+from whomto.network.network import UNDATED, Network, view
 from whomto.network.sparse import TwoHops, lookup
-from whomto.signals.signal import Signal, Topic, Wording, named
+from whomto.signals.signal import Signal, Topic, Wording, has_rows, named
 
 ALWAYS, LATELY, NOW, SENT_LATELY, RECEIVED_LATELY = range(5)
 HALF_LIFE = {LATELY: 0.12, NOW: 0.025}
@@ -26,7 +27,7 @@ def volumes(network: Network) -> Csr:
 
 @view
 def contact_paths(network: Network) -> TwoHops:
-    """The chance of a two-step walk along the square root of each channel, and the cosine of two people."""
+    """The chances of two-step walks. A step is taken in proportion to the square root of the volume."""
     volume = volumes(network)
     damped = np.sqrt(volume.values)
     shares = [np.nan_to_num(ratio(c, np.repeat(volume.sums(c), volume.degrees()))) for c in damped.T]
@@ -36,8 +37,17 @@ def contact_paths(network: Network) -> TwoHops:
     return TwoHops.of(graph, graph, sums)
 
 
-def _features(network: Network, pairs: Pairs) -> list[Array]:
-    return list(contact_paths(network).sums(pairs))
+@view
+def occasions(network: Network) -> TwoHops:
+    """Paths through one message to several people: rows with the same sender and time."""
+    messages = network["messages"].with_columns(age=ages(network["messages"]["time"].to_numpy()))
+    shared = messages.filter(pl.col("time") != UNDATED, pl.len().over("source", "time") > 1)
+    shared = shared.sort("source", "time", "target")
+    number = shared.select(pl.struct("source", "time").rle_id()).to_series().to_numpy()
+    age = shared["age"].to_numpy()[np.unique(number, return_index=True)[1]]
+    received, recipients = Sets.of(shared["target"].to_numpy(), number, network.size, len(age))
+    weights = [decay(age, half_life) / recipients.degrees() for half_life in (0.5, 0.05)]
+    return TwoHops.of(received, recipients, [(0, weight, 0) for weight in weights])
 
 
 @view
@@ -64,10 +74,6 @@ def _direct_reason(network: Network, pairs: Pairs) -> Array:
     return wording.when(count > 1, "has written to you {:,} times", count).clauses
 
 
-def has_contacts(network: Network) -> bool:
-    return network["messages"].height > 0 or network["authorships"].height > 0
-
-
 COMMON_CONTACTS = Topic("Contacts in common", common_contacts_reason)
 YOUR_MESSAGES = Topic("Messages between you", _direct_reason)
 
@@ -76,12 +82,19 @@ DIRECT = Signal(
     YOUR_MESSAGES,
     ("contact", "contact_lately", "contact_now"),
     lambda network, pairs: lookup(volumes(network), *pairs)[:3],
-    has_contacts,
+    has_rows("messages"),
 )
 PATHS = Signal(
     "contact-paths",
     COMMON_CONTACTS,
     ("contact_walk", "contact_walk_lately", "contact_walk_now", "contact_walk_sent", "contact_walk_received"),
-    _features,
+    lambda network, pairs: contact_paths(network).sums(pairs),
     has_contacts,
+)
+OCCASIONS = Signal(
+    "occasions",
+    COMMON_CONTACTS,
+    ("same_messages", "same_messages_lately"),
+    lambda network, pairs: occasions(network).sums(pairs),
+    has_rows("messages"),
 )

@@ -4,7 +4,7 @@ import numpy as np
 
 from whomto.network.arrays import Array, Pairs
 from whomto.network.network import Network
-from whomto.network.org import org, org_distance, org_steps, profile, same
+from whomto.network.org import STEP_UP, org, org_distance, org_steps, profile, same
 from whomto.signals.signal import Signal, Text, Topic, Wording, has_values, named
 
 _RELATIVES = {
@@ -49,6 +49,12 @@ def _chart_details(network: Network, person: int, candidate: int) -> list[str]:
     return [*filter(None, _chart_reason(network, pair)), f"the route is: {' > '.join(['you', *names])}"]
 
 
+def _line_features(network: Network, pairs: Pairs) -> list[Array]:
+    up, down = org_steps(network, pairs)
+    nearness = np.exp2(-(np.float32(STEP_UP) * up + down))
+    return [up, down, (up == 1) & (down == 0), np.where(np.isnan(up), np.float32(0), nearness)]
+
+
 def _role_features(network: Network, pairs: Pairs) -> list[Array]:
     return [same(profile(network).department, pairs), same(profile(network).title, pairs)]
 
@@ -72,3 +78,7 @@ CHART = Signal(
     has_values("manager"),
 )
 ROLES = Signal("roles", ROLE, ("same_department", "same_title"), _role_features, has_values("department", "title"))
+LINE = Signal(
+    "line", ORG_CHART, ("steps_up", "steps_down", "is_manager", "org_nearness"), _line_features, has_values("manager")
+)
+"""Beyond the paper: the two directions apart, and a nearness that is 0 between trees."""

@@ -1,0 +1,69 @@
+"""Training rows: candidates as they looked at a cut, labelled by the links that came after it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from whomto.network.arrays import Array, scramble
+from whomto.network.network import Network
+from whomto.network.sparse import lookup
+from whomto.ranking.history import Cut
+from whomto.ranking.model import Model, pair_features, warm_signals
+from whomto.ranking.ranker import Ranker
+from whomto.threads import in_parallel
+
+_HARD = 20  # The first candidates are the hard negatives, and are always kept.
+_EASY_SHARE = 0.2
+_HELD_OUT = 0.25
+
+
+class Examples(NamedTuple):
+    """Rows stand together by query: one person at one cut. Every query has a positive row."""
+
+    features: Array
+    positive: Array
+    stands_for: Array
+    """How many candidates each row represents."""
+    query_sizes: Array
+    query_person: Array
+
+    @classmethod
+    def joined(cls, parts: Sequence["Examples"]) -> "Examples":
+        return cls(*(np.concatenate(field, axis=-1) for field in zip(*parts, strict=True)))
+
+    def split(self) -> tuple["Examples", "Examples"]:
+        """Those of three quarters of the people, to train on, and the rest, to validate on."""
+        held_out = scramble(self.query_person, 7) < _HELD_OUT
+        return self._of(~held_out), self._of(held_out)
+
+    def _of(self, queries: Array) -> "Examples":
+        rows = np.repeat(queries, self.query_sizes)
+        by_row = (field.compress(rows, axis=-1) for field in self[:3])
+        return Examples(*by_row, self.query_sizes[queries], self.query_person[queries])
+
+
+def examples_at(cut: Cut, model: Model, *, rows: int, thinned: bool) -> Examples:
+    """At most about `rows` rows, sampling people and never positives. `thinned` drops most easy negatives."""
+    ranker = Ranker(cut.past, model)
+    each = _HARD + _EASY_SHARE * max(ranker.count - _HARD, 0) if thinned else ranker.count
+    people = cut.people()[: int(rows // each) + 1]
+
+    def of_block(block: Array) -> Examples:
+        pairs = ranker.candidates(block)
+        positive = lookup(cut.later, *pairs)[0] > 0
+        easy = thinned & ~positive & (pairs.places() >= _HARD)
+        keep = np.isin(pairs.person, pairs.person[positive]) & (~easy | (scramble(*pairs) < _EASY_SHARE))
+        kept = pairs.take(keep)
+        bounds = kept.bounds()
+        stands_for = np.where(easy[keep], 1 / _EASY_SHARE, 1).astype(np.float32)
+        features = pair_features(cut.past, model.signals, kept)
+        return Examples(features, positive[keep], stands_for, np.diff(bounds), kept.person[bounds[:-1]])
+
+    warm_signals(cut.past, model.signals)
+    return Examples.joined(list(in_parallel(of_block, ranker.blocks(people))) or [of_block(people)])
+
+
+def sample_people(network: Network, most: int) -> Array:
+    people = np.flatnonzero(network.eligible).astype(np.int32)
+    return people[np.argsort(scramble(people))[:most]]
