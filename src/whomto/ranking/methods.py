@@ -6,7 +6,7 @@ from typing import Literal
 
 from whomto.errors import InputError
 from whomto.ranking.routes import CHART_ROUTES, NETWORK_ROUTES, ROUTES
-from whomto.signals import FAMILIES, SENSOR_FAMILIES, content, geo, neighbours, org, traits
+from whomto.signals import FAMILIES, SENSOR_FAMILIES, content, geo, neighbours, org, traits, walks
 from whomto.signals.signal import Signal
 
 Learner = Literal["blend", "mart", "svm", "sum", "feedback", "feedback-on-strangers"]
@@ -38,6 +38,7 @@ METHODS = {
         Method("cn", "sum", (neighbours.COMMON_NEIGHBOURS,)),
         Method("jc", "sum", (neighbours.JACCARD,)),
         Method("aa", "sum", (neighbours.ADAMIC_ADAR,)),
+        Method("rsr", "sum", (walks.WALK,)),
     )
 }
 
