@@ -63,9 +63,9 @@ def test_without_a_staff_list_nobody_has_left_and_ids_stay_text():
 
 def test_only_consenting_attendees_are_eligible():
     attendees = [{"id": "a"}, {"id": "b", "consent": False}]
-    network, _ = assembled(attendees=attendees, papers=[{"id": "w", "authors": "a; b; c"}])
+    network, _ = assembled(attendees=attendees, papers=[{"id": "w", "authors": "a; b; Cy Young"}])
     assert network.people.filter("eligible")["id"].to_list() == ["a"]
-    assert network.people.filter("active")["id"].to_list() == ["a", "c"]
+    assert network.people.filter("active")["id"].to_list() == ["Cy Young", "a"]
 
 
 def test_repeats_keep_the_earliest_and_self_follows_go():

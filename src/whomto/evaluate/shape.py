@@ -20,6 +20,8 @@ _MOST_TYPES = 6
 
 
 def habits(network: Network) -> Result:
+    if network.link_kind == "papers":
+        return HABITS.missing("This takes links that run one way: follows or messages.")
     out = followees(network)
     if np.count_nonzero(out.degrees()) < FEWEST_PEOPLE:
         return HABITS.missing(f"Fewer than {FEWEST_PEOPLE} people have made a link.")

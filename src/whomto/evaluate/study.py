@@ -40,6 +40,7 @@ _RANKS = {**{str(rank): rank for rank in range(1, 11)}, "11-20": 11, "21-50": 21
 _DEPTHS = (5, 10, 15, FULL)
 _NO_WALK = f"The method {WALK} has no data to walk on. Import facts, papers or attendees."
 _NO_NAVIGATOR = "The Conference Navigator methods have no data. Import papers, bookmarks or locations."
+_ONE_SIDED = "People judged only what they were shown, so this is no fair contest of the methods' quality."
 _RANKED_ANEW = "Lists are those of {} on today's data, known people included; they may differ from what people saw."
 
 
@@ -176,12 +177,16 @@ def reranking(study: Study) -> Result:
 
 def finds_relevant(study: Study) -> Result:
     whom = "people whom the reader knows or wants to meet"
-    return _finds(FINDS_RELEVANT, study.full_lists, study.said(*_RELEVANT), study.people, whom, study.notes())
+    return _finds(
+        FINDS_RELEVANT, study.full_lists, study.said(*_RELEVANT), study.people, whom, [*study.notes(), _ONE_SIDED]
+    )
 
 
 def finds_new(study: Study) -> Result:
     whom = "strangers whom the reader wants to meet"
-    return _finds(FINDS_NEW, study.full_lists, study.said("interested"), study.people, whom, study.notes())
+    return _finds(
+        FINDS_NEW, study.full_lists, study.said("interested"), study.people, whom, [*study.notes(), _ONE_SIDED]
+    )
 
 
 def finds_links(test: Backtest) -> Result:
