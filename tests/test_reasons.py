@@ -1,6 +1,7 @@
 """Reasons are true of the input, and use only what their reader may see."""
 
 import re
+from datetime import datetime
 from itertools import chain
 
 import polars as pl
@@ -9,7 +10,7 @@ from networks import Plain, lists_of, network_of, only, pairs_among
 
 from whomto.network.arrays import Pairs
 from whomto.ranking.methods import SIGNALS
-from whomto.signals import SENSOR_FAMILIES, contacts
+from whomto.signals import SENSOR_FAMILIES, activity, circles, contacts
 
 TOPICS = {signal.topic.label: signal.topic for signal in SIGNALS.values() if signal.topic.reason}
 NAME, COUNT = r"(?P<who>Person\d+)", r"(?P<count>\d+)"
@@ -46,6 +47,9 @@ def claims(plain, you, them):
         f"leads a team of {COUNT}": plain.reports[them] & active,
         f"has written to you(?: {COUNT} times)?": received,
         rf"you have both been in touch with {NAME}(?: and (?P<others>\d+) others?)?": mine & theirs & active,
+        f"{COUNT} people in {me['department']} follow them": {
+            p for p in into[them] & active if plain.people[p]["department"] == me["department"]
+        },
         "is your manager": steps == (1, 0),
         "reports to you": steps == (0, 1),
         "has the same manager as you": steps == (1, 1),
@@ -113,12 +117,25 @@ def all_that_is_said(network, reader, others):
 def test_every_clause_is_true(network, plain):
     named, pairs = pairs_among(network, sorted(plain.active))
     signals = [*chain(*SENSOR_FAMILIES.values()), contacts.DIRECT, contacts.PATHS]
-    clauses = [topic.reason(network, pairs) for topic in {signal.topic for signal in signals} if topic.reason]
+    topics = {circles.YOUR_DEPARTMENT, *(signal.topic for signal in signals)}
+    clauses = [topic.reason(network, pairs) for topic in topics if topic.reason]
     assert all(any(column) for column in clauses)
     for (you, them), *said in zip(named, *clauses, strict=True):
         wordings = claims(plain, you, them)
         for clause in filter(None, said):
             assert is_true(clause, wordings), (you, them, clause)
+
+
+def test_new_followers_are_counted_from_the_day_named(network, tables, plain):
+    named, pairs = pairs_among(network, sorted(plain.active))
+    said = {them: clause for (_, them), clause in zip(named, activity.MOMENTUM.reason(network, pairs), strict=True)}
+    follows = tables["follows"].sort("created_at").unique(["source", "target"], keep="first").drop_nulls().rows()
+    assert any(said.values())
+    for them, clause in said.items():
+        if clause:
+            count, date = re.fullmatch(r"has gained (\d+) followers since (.+)", clause).groups()
+            since = datetime.strptime(date, "%d %B %Y")
+            assert int(count) == sum(b == them and a in plain.active - {b} and at >= since for a, b, at in follows)
 
 
 @pytest.mark.parametrize("method", ["sensor", "aa"])
