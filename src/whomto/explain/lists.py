@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
 from whomto.explain.reasons import reasons
@@ -27,14 +28,14 @@ def lists(ranker: Ranker, people: Array) -> Iterator[tuple[int, pl.DataFrame]]:
 def _lists(ranker: Ranker, people: Array) -> pl.DataFrame:
     network, ranked = ranker.network, ranker.rank(people)
     worded = reasons(network, ranker.model, ranked)
-    explained = (worded != "").to_numpy()  # Nobody is suggested without a reason.
+    explained = worded.astype(bool)  # Nobody is suggested without a reason.
     pairs = ranked.pairs.take(explained)
+    listed = network.people[["id", "name"]][pairs.candidate]
     columns = [
-        network.people["id"].gather(pairs.person),
-        pairs.places() + 1,
-        network.people["id"].gather(pairs.candidate),
-        network.people["name"].gather(pairs.candidate),
-        ranked.scores[explained],
-        worded.filter(explained),
+        network.people["id"][pairs.person],
+        pl.Series((pairs.places() + 1).astype(np.int32)),
+        *listed,
+        pl.Series(ranked.scores[explained]),
+        pl.Series(worded[explained].tolist(), dtype=pl.String),
     ]
-    return pl.DataFrame(dict(zip(LIST_SCHEMA, columns, strict=True)), schema=LIST_SCHEMA)
+    return pl.DataFrame([column.alias(name) for name, column in zip(LIST_SCHEMA, columns, strict=True)])

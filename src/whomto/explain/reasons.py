@@ -1,7 +1,6 @@
 """One short, true reason for each suggestion, picked by what moved its score."""
 
 import numpy as np
-import polars as pl
 
 from whomto.network.arrays import Array, Pairs
 from whomto.network.network import Network
@@ -10,20 +9,20 @@ from whomto.ranking.ranker import Ranked
 from whomto.signals.signal import Topic
 
 _ONLY_PRIVATE = "fits the overall pattern of messages, whose details stay private"
-_TRIED_FIRST = 3
+_TRIED_FIRST = 2
 _WORTH_ADDING = 0.1  # Of the first clause's share.
 
 
-def reasons(network: Network, model: Model, ranked: Ranked) -> pl.Series:
+def reasons(network: Network, model: Model, ranked: Ranked) -> Array:
     """Up to two clauses for each pair, from the topics that added most to its score; "" if none is true.
 
     One of them is about this reader wherever the data has anything of the kind to say.
     """
     pairs = ranked.pairs
-    worded = [i for i, topic in enumerate(model.topics) if topic.reason]
+    worded = {i: topic for i, topic in enumerate(model.topics) if topic.reason}
     if not (worded and pairs.size):
-        return pl.repeat("", pairs.size, eager=True)
-    topics, shares = [model.topics[i] for i in worded], model.shares(ranked.features)[worded]
+        return np.full(pairs.size, "", object)
+    topics, shares = list(worded.values()), model.shares(ranked.features)[list(worded)]
     personal = np.array([topic.personal for topic in topics])[:, None]
 
     clauses = np.full((len(topics) + 1, pairs.size), "", object)  # The last row stands for no clause.
@@ -44,10 +43,11 @@ def reasons(network: Network, model: Model, ranked: Ranked) -> pl.Series:
     opening = clauses[first, rows]
     if network.link_kind == "messages":
         opening[first == len(topics)] = _ONLY_PRIVATE
-    frame = pl.DataFrame({"a": opening.tolist(), "b": clauses[second, rows].tolist()})
-    a, b = pl.col("a"), pl.col("b")
-    more = pl.when((b != "") & (b != a)).then("; " + b).otherwise(pl.lit(""))
-    return frame.select(pl.concat_str(a.str.head(1).str.to_uppercase(), a.str.slice(1), more)).to_series()
+    return np.array(list(map(_sentence, opening, clauses[second, rows])), object)
+
+
+def _sentence(first: str, second: str) -> str:
+    return first[:1].upper() + (f"{first[1:]}; {second}" if second and second != first else first[1:])
 
 
 def _word(network: Network, topics: list[Topic], pairs: Pairs, wanted: Array, clauses: Array) -> Array:

@@ -37,6 +37,10 @@ class Pairs(NamedTuple):
     def take(self, which: Array | slice) -> "Pairs":
         return Pairs(self.person[which], self.candidate[which])
 
+    def people(self) -> Array:
+        """Each person once, in order."""
+        return self.person[self.bounds()[:-1]]
+
     def places(self) -> Array:
         """Each pair's place among those of its person, from 0."""
         bounds = self.bounds()
@@ -44,8 +48,9 @@ class Pairs(NamedTuple):
 
     def bounds(self) -> Array:
         """Where each person's pairs start, and then where the last ones end."""
-        starts = np.flatnonzero(self.person[1:] != self.person[:-1]) + 1
-        return np.concatenate(([0], starts, [self.size])) if self.size else np.zeros(1, np.int64)
+        changes = np.ones(self.size + 1, bool)
+        np.not_equal(self.person[1:], self.person[:-1], out=changes[1:-1])
+        return changes.nonzero()[0]
 
 
 class Csr(NamedTuple):
@@ -97,7 +102,7 @@ class Csr(NamedTuple):
         return len(self.indptr) - 1
 
     def degrees(self) -> Array:
-        return np.diff(self.indptr)
+        return self.indptr[1:] - self.indptr[:-1]
 
     def rows(self) -> Array:
         """The row of each entry."""

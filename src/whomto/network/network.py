@@ -78,7 +78,7 @@ class Network:
 
     def names(self, people: Array) -> Array:
         """Display names, as an array of Python strings."""
-        return self.people["name"].gather(people).to_numpy()
+        return np.array(texts_at(self.people["name"], people), object)
 
     def columns(self, table: str, *names: str) -> tuple[Array, ...]:
         return tuple(self[table][name].to_numpy() for name in names)
@@ -126,6 +126,11 @@ def view(derive: Callable[[Network], View]) -> Callable[[Network], View]:
         return cast(View, network.views[name])
 
     return cached
+
+
+def texts_at(texts: pl.Series, rows: Array) -> list[str]:
+    # Polars takes longer to start a gather than to hand over a few dozen single values.
+    return [texts.item(row) for row in rows.tolist()] if len(rows) < 40 else texts.gather(rows).to_list()
 
 
 def codes(values: pl.Series) -> Array:

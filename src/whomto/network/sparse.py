@@ -46,7 +46,9 @@ class TwoHops(NamedTuple):
         vias = np.full(heaviest.shape, -1, np.int32)
         table = np.full(_BUCKETS + pairs.size, -1, np.int32)
         first = np.empty(len(self.channels), np.float32)
-        _sum_paths(*self, pairs.bounds(), *pairs, table, first, sums, heaviest, vias)
+        bounds = pairs.bounds()
+        hits = np.empty(_SEARCH_COST * np.diff(bounds).max(initial=0) + 1, np.int64)
+        _sum_paths(*self, bounds, *pairs, table, hits, first, sums, heaviest, vias)
         return sums.T, vias.T
 
 
@@ -71,6 +73,7 @@ def _sum_paths(
     person: Array,
     candidate: Array,
     table: Array,
+    hits: Array,
     first: Array,
     sums: Array,
     heaviest: Array,
@@ -85,24 +88,28 @@ def _sum_paths(
             table[_BUCKETS + pair], table[bucket] = table[bucket], pair
         for hop in range(left.indptr[person[low]], left.indptr[person[low] + 1]):
             via = left.indices[hop]
-            for f in range(len(first)):
-                first[f] = left.values[hop, channels[f, 0]] * via_weights[via, f]
             start, end = right.indptr[via], right.indptr[via + 1]
-            # Searching a hub's row for each candidate bounds the work and gives the same sums.
-            is_hub = end - start > _SEARCH_COST * (high - low)
-            for step in range(low if is_hub else start, high if is_hub else end):
-                if is_hub:
-                    pair, entry = step, _search(ends, start, end, candidate[step])
-                    if entry < 0:
-                        continue
-                else:
-                    entry, reached = step, ends[np.uint64(step)]
-                    pair = table[reached & (_BUCKETS - 1)]
-                    while pair >= 0 and candidate[pair] != reached:
-                        pair = table[_BUCKETS + pair]
-                    if pair < 0:
-                        continue
-                row, hit = np.uint64(pair), np.uint64(entry)
+            # First the entries that may be candidates, found without a branch that could be mispredicted.
+            # Searching a hub's row for each candidate bounds the work, and finds the same.
+            found = 0
+            if end - start > _SEARCH_COST * (high - low):
+                for pair in range(low, high):
+                    hits[found] = _search(ends, start, end, candidate[pair])
+                    found += hits[found] >= 0
+            else:
+                for entry in range(start, end):
+                    hits[np.uint64(found)] = entry
+                    found += table[ends[np.uint64(entry)] & (_BUCKETS - 1)] >= 0
+            for f in range(len(first) if found else 0):
+                first[f] = left.values[hop, np.uint32(channels[f, 0])] * via_weights[via, f]
+            for i in range(found):
+                hit = np.uint64(hits[i])
+                pair = table[ends[hit] & (_BUCKETS - 1)]
+                while pair >= 0 and candidate[pair] != ends[hit]:
+                    pair = table[_BUCKETS + pair]
+                if pair < 0:
+                    continue
+                row = np.uint64(pair)
                 for f in range(len(first)):
                     weight = first[f] * values[hit, np.uint32(channels[f, 1])]
                     sums[row, f] += weight
@@ -137,8 +144,7 @@ def heaviest(matrix: Csr, most: int, salt: Array | None = None) -> Csr:
 
 def top_pairs(pairs: Pairs, scores: Array, most: int) -> Array:
     """The positions of each person's `most` best pairs, best first."""
-    bounds = pairs.bounds()
-    return top_entries(bounds, pairs.candidate, scores, most, pairs.person[bounds[:-1]])[1]
+    return top_entries(pairs.bounds(), pairs.candidate, scores, most, pairs.people())[1]
 
 
 def top_entries(

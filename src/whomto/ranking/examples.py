@@ -55,10 +55,9 @@ def examples_at(cut: Cut, model: Model, *, rows: int, thinned: bool) -> Examples
         easy = thinned & ~positive & (pairs.places() >= _HARD)
         keep = np.isin(pairs.person, pairs.person[positive]) & (~easy | (scramble(*pairs) < _EASY_SHARE))
         kept = pairs.take(keep)
-        bounds = kept.bounds()
         stands_for = np.where(easy[keep], 1 / _EASY_SHARE, 1).astype(np.float32)
         features = pair_features(cut.past, model.signals, kept)
-        return Examples(features, positive[keep], stands_for, np.diff(bounds), kept.person[bounds[:-1]])
+        return Examples(features, positive[keep], stands_for, np.diff(kept.bounds()), kept.people())
 
     warm_signals(cut.past, model.signals)
     return Examples.joined(list(in_parallel(of_block, ranker.blocks(people))) or [of_block(people)])

@@ -154,7 +154,7 @@ def fit_route_weights(network: Network, names: Sequence[str], links: Pairs) -> A
 
     A tenth of the weight stays evenly spread, for the people who have only a route that few others need.
     """
-    people = links.person[links.bounds()[:-1]]
+    people = links.people()
     itself = start_at(np.arange(network.size, dtype=np.int32))
     even = even_weights(names)
     chances = np.zeros((len(ROUTES), links.size))

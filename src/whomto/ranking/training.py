@@ -21,7 +21,7 @@ from whomto.ranking.methods import Method
 from whomto.ranking.model import Model, feature_names, topics_of, warm_signals
 from whomto.ranking.query import Query
 from whomto.ranking.ranker import Ranker
-from whomto.ranking.routes import even_weights, fit_route_weights
+from whomto.ranking.routes import even_weights, fit_route_weights, routes
 from whomto.ranking.rule import LASTING, RULE, weights_for
 from whomto.ranking.staleness import link_sketch
 from whomto.threads import in_parallel
@@ -119,7 +119,9 @@ def _learn_from_links(network: Network, method: Method, model: Model, progress: 
         people = len(np.unique(examples.query_person))
         if people >= _FEWEST_PEOPLE:
             progress("Training", 0, 1)
-            learned = _learn(method, routed, examples)
+            # Learning takes one thread, so another prepares the present meanwhile.
+            tasks = [partial(_learn, method, routed, examples), partial(_prepare, network, routed)]
+            learned, _ = in_parallel(lambda task: task(), tasks)
             progress("Training", 1, 1)
             source = (
                 f"after {counted(len(cuts), 'moment')} in the past"
@@ -145,6 +147,12 @@ def _gather(method: Method, model: Model, cuts: list[Callable[[], Cut]], progres
         parts.append(part)
         progress("Replaying the past", len(parts), len(cuts))
     return model, Examples.joined(parts)
+
+
+def _prepare(network: Network, model: Model) -> Model:
+    warm_signals(network, model.signals)
+    routes(network)
+    return model
 
 
 def _learn(method: Method, model: Model, examples: Examples) -> Model:

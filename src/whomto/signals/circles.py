@@ -3,7 +3,6 @@
 The first is what a newcomer has instead of a history.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from whomto.network.arrays import Array, Csr, Pairs
 from whomto.network.links import Sets, decay, followees, groups
 from whomto.network.network import Network, view
 from whomto.network.org import profile
-from whomto.network.sparse import TwoHops, lookup
+from whomto.network.sparse import arrivals, heaviest, lookup, spread
 from whomto.signals.groups import SHARED_GROUPS
 from whomto.signals.signal import Signal, Text, Topic, Wording, has_links, prefixed
 
@@ -20,23 +19,28 @@ _MEASURES = ("links_to_them", "linked_by_you", "shared")
 
 
 class Circles(NamedTuple):
-    outward: TwoHops
-    """From a person's circles to whom their members link."""
-    inward: TwoHops
-    """From the circles of those whom a person links to, and from their own, to the members."""
+    """Each has a row for every person and a column for every circle."""
+
+    member_of: Csr
+    links_into: Csr
+    """The share of the person's recent links that go into the circle."""
+    part_of: Csr
+    """The share of the circle that the person is."""
+    linked_from: Csr
+    """The share of the circle's recent links that go to the person, for the person's main circles."""
 
 
 def _circles(network: Network, sets: Sets) -> Circles:
-    out = followees(network)
+    out, (member_of, members) = followees(network), sets
     recent = out.weighted(decay(out.values[:, 0], 0.15) + np.float32(0.05))
-    links, member_of = recent.to_scipy(network.size), sets.of_person.to_scipy(sets.members.size)
-    linked_to = Csr.from_scipy(sets.members.to_scipy(network.size) @ links)
-    linked_into = Csr.from_scipy(links @ member_of)
-    share = linked_into.values[:, 0] / (recent.sums() + np.float32(0.5))[linked_into.rows()]
-    each_member = 1 / (sets.members.degrees() + 1)
+    made = recent.sums()
+    links_into = spread(recent.weighted(recent.values[:, 0] / (made + 0.5)[out.rows()]), member_of, members.size)
+    linked_from = heaviest(spread(recent.transposed(network.size), member_of, members.size), network.breadth // 2)
     return Circles(
-        TwoHops.of(sets.of_person, linked_to, [(0, 1 / (linked_to.sums() + 1), 0)]),
-        TwoHops.of(linked_into.weighted(share), sets.members, [(0, each_member, 0)]),
+        member_of,
+        links_into,
+        member_of.weighted(1 / (members.degrees() + 1)[member_of.indices]),
+        linked_from.weighted(linked_from.values[:, 0] / (members.sums(made[members.indices]) + 1)[linked_from.indices]),
     )
 
 
@@ -56,10 +60,10 @@ def group_circles(network: Network) -> Circles:
     return _circles(network, groups(network))
 
 
-def _features(circles: Callable[[Network], Circles], network: Network, pairs: Pairs) -> list[Array]:
-    outward, inward = circles(network)
-    shared = inward._replace(left=outward.left)
-    return [paths.sums(pairs)[0] for paths in (outward, inward, shared)]
+def _features(circles: Circles, count: int, pairs: Pairs) -> list[Array]:
+    own, linked = (rows.take(pairs.people()) for rows in (circles.member_of, circles.links_into))
+    steps = [(own, circles.linked_from), (linked, circles.part_of), (own, circles.part_of)]
+    return [arrivals(mass, inflow, count, pairs) for mass, inflow in steps]
 
 
 @view
@@ -82,13 +86,13 @@ DEPARTMENTS = Signal(
     "department-links",
     YOUR_DEPARTMENT,
     prefixed("department", _MEASURES),
-    lambda network, pairs: _features(departments, network, pairs),
+    lambda network, pairs: _features(departments(network), network.size, pairs),
     lambda network: has_links(network) and network.has("department"),
 )
 GROUPS = Signal(
     "group-links",
     SHARED_GROUPS,
     prefixed("groups", _MEASURES),
-    lambda network, pairs: _features(group_circles, network, pairs),
+    lambda network, pairs: _features(group_circles(network), groups(network).members.size, pairs),
     lambda network: has_links(network) and network["memberships"].height > 0,
 )

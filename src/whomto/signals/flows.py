@@ -36,7 +36,7 @@ def _flow(network: Network, graph: Csr, last_step: Csr) -> Flow:
 
 def _walk(network: Network, flow: Flow, pairs: Pairs, steps: int) -> list[Array]:
     """The chance of arriving, and the same with the last step taken backwards, which favours no hub."""
-    mass = start_at(pairs.person[pairs.bounds()[:-1]])
+    mass = start_at(pairs.people())
     for _ in range(steps - 1):
         mass = spread(mass, flow.outflow, flow.outflow.size, least=2 / network.breadth**2)
     return [arrivals(mass, last_step, flow.outflow.size, pairs) for last_step in (flow.inflow, flow.outflow)]

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from whomto.network.arrays import Array, Csr, Pairs
-from whomto.network.network import Network
+from whomto.network.network import Network, texts_at
 
 Compute = Callable[[Network, Pairs], Iterable[Array]]
 
@@ -94,11 +94,11 @@ class Wording:
 
     def when(self, holds: Array, template: str, *values: Array | Text) -> "Wording":
         """Fill the template's braces with texts, or with whole numbers."""
-        rows = np.flatnonzero(holds & self._open)
+        rows = (holds & self._open).nonzero()[0]
         if rows.size:
             self._open[rows] = False
             columns = [
-                value.texts.gather(value.rows[rows]).to_list()
+                texts_at(value.texts, value.rows[rows])
                 if isinstance(value, Text)
                 else np.rint(value[rows]).astype(np.int64).tolist()
                 for value in values
