@@ -247,3 +247,10 @@ def test_verdicts_are_counted_by_rank_and_by_who_finds_them(report, network, cho
     assert rows_of(report, "walk_relevant")["only rsr"]["top10"] * 30 == pytest.approx(
         alone["interested"] + alone["knows"]
     )
+
+
+def test_feedback_that_teaches_nothing_is_not_passed_off_as_reranking(network, choices):
+    alike = Choices(choices.feedback.with_columns(verdict=pl.lit("knows")))
+    result = study.reranking(study.Study(contest.Contest(network, alike), alike, "auto"))
+    assert result.table is None
+    assert "Too few people" in result.sentence

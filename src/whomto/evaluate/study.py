@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from whomto.errors import InputError
 from whomto.evaluate import lists
 from whomto.evaluate.backtest import MOST_PEOPLE, Backtest
 from whomto.evaluate.contest import RERANKERS, WALK, Contest
@@ -155,13 +154,14 @@ def reranking(study: Study) -> Result:
         f"{FOLDS} folds. Known and interesting people count as relevant; {RERANKERS[1]} learns from strangers alone."
     ]
     for name in RERANKERS:
-        try:
-            found[name] = np.concatenate([in_order(trained_without(name, part), part) for part in parts])
-        except InputError as error:
-            notes.append(f"{name} is left out. {error}")
+        models = [trained_without(name, part) for part in parts]
+        if all(len(model.signals) > 1 for model in models):  # Otherwise it fell back on the walk.
+            found[name] = np.concatenate(list(map(in_order, models, parts)))
+        else:
+            notes.append(f"Left out for lack of feedback to learn from: {name}.")
     if len(found) == 1:
         return RERANKING.missing(
-            "There is too little feedback to learn from: people must have given differing verdicts."
+            "Too few people have marked both somebody as relevant and somebody as not to learn from."
         )
     lengths = judged.degrees()[np.concatenate(parts)]
     scores = {name: mean(average_precision(hits)) for name, hits in found.items()}
