@@ -48,4 +48,7 @@ def mean(values: Array) -> Estimate:
 def wilcoxon(first: Array, second: Array) -> float:
     """The two-sided p-value of the signed-rank test on each person's two scores."""
     differences = np.round(first - second, 12)
-    return float(stats.wilcoxon(differences[differences != 0]).pvalue) if differences.any() else 1.0
+    differences = differences[differences != 0]
+    # Among so few, ties would send SciPy through every permutation, which takes seconds.
+    method = "exact" if len(differences) <= 13 else "auto"
+    return float(stats.wilcoxon(differences, method=method).pvalue) if len(differences) else 1.0
