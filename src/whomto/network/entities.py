@@ -165,7 +165,7 @@ def _note_short(notes: list[str], table: str, names: pl.Series) -> None:
 
 
 def _entities(mentions: pl.DataFrame) -> pl.DataFrame:
-    """A row for each key, with its most usual spelling and type. On a tie, mixed case and accents win."""
+    """A row for each key, with its most usual spelling and type. On a tie, mixed case, acronyms and accents win."""
     name = pl.col("name")
 
     def most_usual(value: pl.Expr, *ties: pl.Expr) -> pl.DataFrame:
@@ -173,7 +173,8 @@ def _entities(mentions: pl.DataFrame) -> pl.DataFrame:
         order = counts.sort(-pl.col("len").cast(pl.Int64), *ties, pl.nth(1))
         return order.unique("key", keep="first").drop("len")
 
-    one_case = (name == name.str.to_lowercase()).cast(pl.Int8) + (name == name.str.to_uppercase()) * 2
+    shouts = (name == name.str.to_uppercase()) & (name.str.len_chars() > 4)
+    one_case = (name == name.str.to_lowercase()).cast(pl.Int8) + shouts * 2
     accents = name.str.len_bytes().cast(pl.Int64) - name.str.len_chars()
     entities = most_usual(pl.col("entity").alias("name"), one_case, -accents, name.str.len_chars())
     for value in (pl.col("entity_type").alias("type"), pl.col("kind"), pl.col("usual")):

@@ -4,7 +4,7 @@ Only paths that the first of the two may see are found: they have no cycle, pass
 named, and use no bookmark but the reader's own.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -106,7 +106,7 @@ def _meet(
     # A path is source > a > middle > b > target. `halves` holds (a, middle, the next half with that middle),
     # and `latest` each middle's heaviest half. Half 0 stands for none.
     indptr, indices, weight, factors = graph.public.indptr, graph.public.indices, graph.weight, graph.factors
-    none = np.int32(-1)
+    none: Any = np.int32(-1)  # Typed as a node is, so that `_keep` is compiled once.
     for run in range(len(bounds) - 1):
         source = person[bounds[run]]
         low, high = graph.first.indptr[source], graph.first.indptr[source + 1]

@@ -6,7 +6,18 @@ from typing import Literal
 
 from whomto.errors import InputError
 from whomto.ranking.routes import CHART_ROUTES, NETWORK_ROUTES, ROUTES
-from whomto.signals import FAMILIES, SENSOR_FAMILIES, content, geo, neighbours, org, traits, walks
+from whomto.signals import (
+    FAMILIES,
+    SENSOR_FAMILIES,
+    content,
+    geo,
+    navigator,
+    neighbours,
+    org,
+    relational,
+    traits,
+    walks,
+)
 from whomto.signals.signal import Signal
 
 Learner = Literal["blend", "mart", "svm", "sum", "feedback", "feedback-on-strangers"]
@@ -39,6 +50,10 @@ METHODS = {
         Method("jc", "sum", (neighbours.JACCARD,)),
         Method("aa", "sum", (neighbours.ADAMIC_ADAR,)),
         Method("rsr", "sum", (walks.WALK,)),
+        Method("rsr-rerank1", "feedback", (walks.WALK, relational.PATH_FEATURES)),
+        Method("rsr-rerank2", "feedback-on-strangers", (walks.WALK, relational.PATH_FEATURES)),
+        *(Method(f"cn3-{signal.name}", "sum", (signal,)) for signal in navigator.RECOMMENDERS),
+        Method("cn3", "sum", navigator.RECOMMENDERS),
     )
 }
 

@@ -75,9 +75,8 @@ def template(steps: tuple[Step, ...], same_words: bool, same_years: bool, with_t
         paper = "{2}" if len(steps) == 4 else "{1}"
         return f"you both published in {first.node}, where their work includes {paper}{_in_brackets(last.year)}"
     if len(legs) == 2 and alike:
-        years = _in_brackets(first.year if same_years else f"{first.year}, {last.year}") * bool(
-            first.year and last.year
-        )
+        years = first.year if same_years else f"{first.year}, {last.year}"
+        years = _in_brackets(years) if first.year and last.year else ""
         return (_both(mine).replace("@", first.node) + years).replace(") (", ", ")
     return _chain(legs).replace(") (", ", ")
 
@@ -127,8 +126,11 @@ def _chain(legs: list[_Leg]) -> str:
         elif leg.phrase == before.phrase and leg.to_person and not before.inverse:
             text += f", as {_auxiliary(leg.phrase)} {leg.node}" if leg.node else ", like them"
             subject = ", who"
+        elif leg.phrase == WROTE and leg.node:
+            text += f" by {leg.node}"
+            subject = ", who"
         elif leg.to_person:
-            text += _relative_clause(leg)
+            text += _relative_clause(leg, before)
             subject = f", and {leg.node}"
         else:
             text += f", as did {leg.node}" if before.phrase == APPEARED_IN else f", the venue of {leg.node}"
@@ -137,12 +139,13 @@ def _chain(legs: list[_Leg]) -> str:
     return text
 
 
-def _relative_clause(leg: _Leg) -> str:
+def _relative_clause(leg: _Leg, before: _Leg) -> str:
     """From a thing to a person: ", where they studied" or ", which Ada lists as a skill"."""
     said = f"{leg.node or 'they'} {_conjugated(leg.phrase, bool(leg.node))}"
     if said.endswith((" at @", " in @")) and "interested" not in said:
         return f", where {said[:-5]}"
-    return f", which {said.replace(' @', '')}"
+    is_somebody = any(phrase.endswith((" by @", " with @")) for phrase in (leg.phrase, before.phrase))
+    return f", {'whom' if is_somebody else 'which'} {said.replace(' @', '')}"
 
 
 def _conjugated(phrase: str, third_person: bool) -> str:
