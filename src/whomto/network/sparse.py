@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whomto.network.arrays import Array, Csr, Pairs, kernel
+from whomto.network.prefetch import prefetch_rows
 
 _BUCKETS = 1 << 13  # Of the table that finds a candidate's pair; small enough for the first-level cache.
 _SEARCH_COST = 24  # A binary search takes as long as scanning this many entries.
@@ -86,7 +87,9 @@ def _sum_paths(
         for pair in range(low, high):
             bucket = candidate[pair] & (_BUCKETS - 1)
             table[_BUCKETS + pair], table[bucket] = table[bucket], pair
-        for hop in range(left.indptr[person[low]], left.indptr[person[low] + 1]):
+        first_hop, last_hop = left.indptr[person[low]], left.indptr[person[low] + 1]
+        prefetch_rows(right, left.indices, first_hop, last_hop)
+        for hop in range(first_hop, last_hop):
             via = left.indices[hop]
             start, end = right.indptr[via], right.indptr[via + 1]
             # First the entries that may be candidates, found without a branch that could be mispredicted.
@@ -220,6 +223,7 @@ def _spread(mass: Csr, graph: Csr, least: np.float32, totals: Array, product: Cs
     filled = 0
     touched = product.indices
     for row in range(len(mass.indptr) - 1):
+        prefetch_rows(graph, mass.indices, mass.indptr[row], mass.indptr[row + 1])
         for entry in range(mass.indptr[row], mass.indptr[row + 1]):
             node, held = mass.indices[entry], mass.values[entry, 0]
             for edge in range(graph.indptr[node], graph.indptr[node + 1]):
@@ -249,6 +253,7 @@ def arrivals(mass: Csr, inflow: Csr, columns: int, pairs: Pairs) -> Array:
 @kernel
 def _arrivals(mass: Csr, inflow: Csr, bounds: Array, candidate: Array, dense: Array, found: Array) -> None:
     for row in range(len(bounds) - 1):
+        prefetch_rows(inflow, candidate, bounds[row], bounds[row + 1])
         for entry in range(mass.indptr[row], mass.indptr[row + 1]):
             dense[np.uint32(mass.indices[np.uint64(entry)])] = mass.values[np.uint64(entry), 0]
         for pair in range(bounds[row], bounds[row + 1]):

@@ -14,6 +14,7 @@ from whomto.network.notes import counted
 from whomto.progress import Progress, silent
 from whomto.ranking import discovery
 from whomto.ranking.examples import Examples, examples_at, sample_people
+from whomto.ranking.feedback import learn_from_feedback, refine_by_feedback
 from whomto.ranking.forest import Forest
 from whomto.ranking.history import Cut, cut_at, cut_times, hide_links
 from whomto.ranking.linear import Linear
@@ -53,7 +54,10 @@ def fit(
     with threadpool_limits(1, "blas"):
         if method.routes:
             model = _learn_from_links(network, method, model, progress) or _by_rule(network, model)
-        # FEEDBACK
+        if method.learner == "blend":
+            model = refine_by_feedback(network, model, choices)
+        elif method.learner in ("feedback", "feedback-on-strangers"):
+            model = learn_from_feedback(network, model, choices, strangers_only=method.learner != "feedback")
     return refresh(network, model._replace(verdicts=choices.feedback.height))
 
 

@@ -10,6 +10,7 @@ from whomto.signals import (
     groups,
     hybrid,
     latent,
+    navigator,
     org,
     recency,
     social,
@@ -42,6 +43,7 @@ FAMILIES: dict[str, tuple[Signal, ...]] = {
     "contacts": (contacts.DIRECT, contacts.PATHS, contacts.OCCASIONS),
     "circles": (circles.DEPARTMENTS, circles.GROUPS),
     "latent": (latent.LATENT,),
+    "text": (navigator.ACADEMIC,),
     "walks": (flows.ENCOUNTERS, flows.FACTS),
 }
 """What `auto` draws on."""
