@@ -50,6 +50,11 @@ def test_a_relation_that_both_have_is_preferred():
     assert reason(facts=facts) == f"you both worked at the {UDINE}"
 
 
+def test_a_longer_path_says_a_shared_relation_once():
+    told = reason(papers=[paper("One", "a;c")], facts=[(person, "service", UDINE) for person in "bc"])
+    assert told == f"you wrote with Ada Okoro, who is connected to the {UDINE} (service), like them"
+
+
 def test_shared_coauthors_come_before_a_venue():
     papers = [paper("One", "a;c;d", "ACL"), paper("Two", "b;c;d", "ACL")]
     assert reason(papers=papers) == "you both wrote with Ada Okoro and Dev Rao"

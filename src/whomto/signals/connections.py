@@ -1,5 +1,6 @@
 """Paths through the fact graph in words, and the choice of those that a person would find telling."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from whomto.signals.sentences import ALL_PHRASES, PHRASES, Step, template
 _CODES = 64  # A statement's code is twice its phrase's number, plus 1 if it is read backwards.
 _FORWARDS = 0x1555555555555555  # The even codes.
 _WROTE = 2 * ALL_PHRASES.index(sentences.WROTE)
+_STEP_FIELDS = (_CODES, 2, 2, 4)  # How many values each part of a step's shape has, and of a path's.
+_SHAPE_FIELDS = (*[16 * _CODES] * 4, 5, 2)
 _REACHES = (48, 1024, NO_LIMIT)
 _NAMED_COAUTHORS = 3
 
@@ -108,19 +111,25 @@ def worded(network: Network, steps: Steps, *, with_titles: bool = False) -> Arra
     words, years = relation_words(network, known.origin[label]), known.year[label]
     leads_to = np.take_along_axis(through, np.argsort(through < 0, axis=1, kind="stable"), axis=1)
     to_person = np.column_stack([leads_to, np.full(len(rows), -1)]) < network.size
-    parts = (known.key[label] % _CODES * 4 + to_person * 2 + (years != 0) + 1) * (label >= 0)
-    alike = (words[:, 0] == words[rows, last]) * 2 + (years[:, 0] == years[rows, last])
-    shapes, shape = np.unique((parts << np.arange(2, 42, 10)).sum(axis=1) + alike, return_inverse=True)
+    word = (words[:, :, None] == words[:, None, :]).argmax(axis=2)
+    parts = np.ravel_multi_index((known.key[label] % _CODES, to_person, years != 0, word), _STEP_FIELDS)
+    same_years = years[:, 0] == years[rows, last]
+    codes = np.ravel_multi_index((*(parts * (label >= 0)).T, length, same_years), _SHAPE_FIELDS)
+    shapes, shape = np.unique(codes, return_inverse=True)
     templates = np.array([_template(code, with_titles) for code in shapes.tolist()], object)
     names = node_names(network, through, in_a_sentence=True)
     columns = [*names.T, *words.T, years[:, 0].tolist(), years[rows, last].tolist()]
     return np.array(list(map(str.format, templates[shape], *columns)), object)
 
 
+@lru_cache(maxsize=4096)
 def _template(shape: int, with_titles: bool) -> str:
-    parts = [part - 1 for shift in range(2, 42, 10) if (part := shape >> shift & 1023)]
-    steps = tuple(Step(ALL_PHRASES[part >> 3], bool(part & 4), bool(part & 2), bool(part & 1)) for part in parts)
-    return template(steps, bool(shape & 2), bool(shape & 1), with_titles)
+    *parts, length, same_years = np.unravel_index(shape, _SHAPE_FIELDS)
+    steps = [
+        Step(ALL_PHRASES[code // 2], bool(code % 2), bool(to_person), bool(dated), int(word))
+        for code, to_person, dated, word in zip(*np.unravel_index(parts[:length], _STEP_FIELDS), strict=True)
+    ]
+    return template(steps, bool(same_years), with_titles)
 
 
 @view

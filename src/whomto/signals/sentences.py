@@ -4,7 +4,6 @@ In a template, {0} to {2} are the nodes on the way, {3} to {6} the relation word
 the years of the first and the last step.
 """
 
-from functools import lru_cache
 from typing import NamedTuple
 
 from whomto.network.kinds import Kind
@@ -49,6 +48,8 @@ class Step(NamedTuple):
     """Whether the phrase is said of the node that the step leads to."""
     to_person: bool
     dated: bool
+    word: int
+    """The first step of the path that has the same relation word."""
 
 
 class _Leg(NamedTuple):
@@ -61,32 +62,30 @@ class _Leg(NamedTuple):
     year: str
 
 
-@lru_cache(maxsize=4096)
-def template(steps: tuple[Step, ...], same_words: bool, same_years: bool, with_titles: bool) -> str:
-    """`same_words` and `same_years` compare the first step with the last. `with_titles` names every paper."""
+def template(steps: list[Step], same_years: bool, with_titles: bool) -> str:
+    """`same_years` compares the first step with the last. `with_titles` names every paper."""
     legs = _legs(steps, with_titles)
     if len(legs) == 1:
         return "you " + _said_of_the_near_end(legs[0]).replace("@", "them") + _in_brackets(legs[0].year)
     first, last = legs[0], legs[-1]
     mine = _said_of_the_near_end(first)
     theirs = _said_of_the_near_end(last._replace(inverse=not last.inverse))
-    alike = mine == theirs or (steps[0].phrase == steps[-1].phrase == ANY_RELATION and same_words)
-    if len(legs) == 2 and alike and steps[-2].phrase == APPEARED_IN:  # A venue alone says little about them.
+    if len(legs) == 2 and mine == theirs and steps[-2].phrase == APPEARED_IN:  # A venue alone says little about them.
         paper = "{2}" if len(steps) == 4 else "{1}"
         return f"you both published in {first.node}, where their work includes {paper}{_in_brackets(last.year)}"
-    if len(legs) == 2 and alike:
+    if len(legs) == 2 and mine == theirs:
         years = first.year if same_years else f"{first.year}, {last.year}"
         years = _in_brackets(years) if first.year and last.year else ""
         return (_both(mine).replace("@", first.node) + years).replace(") (", ", ")
     return _chain(legs).replace(") (", ", ")
 
 
-def _legs(steps: tuple[Step, ...], with_titles: bool) -> list[_Leg]:
+def _legs(steps: list[Step], with_titles: bool) -> list[_Leg]:
     nodes = [*{1: [], 2: ["{1}"], 3: ["{0}", "{1}"], 4: ["{0}", "{1}", "{2}"]}[len(steps)], ""]
     legs: list[_Leg] = []
     for at, (step, node) in enumerate(zip(steps, nodes, strict=True)):
         year = {0: "{7}", len(steps) - 1: "{8}"}.get(at, "") if step.dated else ""
-        leg = _Leg(step.phrase.replace("#", f"{{{3 + at}}}"), step.inverse, step.to_person, node, year)
+        leg = _Leg(step.phrase.replace("#", f"{{{3 + step.word}}}"), step.inverse, step.to_person, node, year)
         joined = _past_a_paper(legs[-1], leg, with_titles) if legs and len(steps) > 2 else None
         legs[len(legs) - bool(joined) :] = [joined or leg]
     return legs
