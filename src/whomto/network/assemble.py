@@ -144,15 +144,19 @@ def _bookmarks(rows: pl.DataFrame, papers: pl.DataFrame, notes: list[str]) -> pl
 
 
 def _since(people: pl.DataFrame, events: Tables) -> pl.Series:
-    """When each person came: at `joined_at`, else always if on a staff list; never after their first event."""
+    """When each person came: at `joined_at`, else always if on a staff list, else at their first event."""
     on_staff_list = pl.any_horizontal(pl.col("manager", "department", "title").is_not_null())
     on_staff_list |= pl.int_range(pl.len(), dtype=pl.Int32).is_in(pl.col("manager").implode())
     start = pl.col("joined_at").dt.epoch("us").fill_null(pl.when(on_staff_list).then(UNDATED).otherwise(_NEVER))
     since = people.select(start).to_series().to_numpy().astype(np.int64)
+    has_joined = people["joined_at"].is_not_null().to_numpy()
     for rows in events.values():
         for column in {"source", "target", "person", "author"}.intersection(rows.columns):
             if rows[column].dtype == pl.Int32:
-                np.minimum.at(since, rows[column].to_numpy(), rows["time"].to_numpy())
+                person, time = rows[column].to_numpy(), rows["time"].to_numpy()
+                # A degree, a paper or an undated membership may well be older than the job.
+                counts = ~has_joined[person] if column == "person" else slice(None)
+                np.minimum.at(since, person[counts], time[counts])
     return pl.Series(since)
 
 

@@ -94,10 +94,12 @@ class Network:
             pl.when(exists & pl.lit(exists).gather(manager)).then(manager).alias("manager"),
             *(pl.when(exists).then(column).alias(column) for column in profile),
         )
-        tables = {
-            name: table if name in _LABELS else table.filter(pl.col("time") < time)
-            for name, table in self.tables.items()
-        }
+
+        def past(rows: pl.DataFrame) -> pl.DataFrame:
+            earlier = rows["time"] < time
+            return rows.filter(earlier & exists.gather(rows["person"]) if "person" in rows.columns else earlier)
+
+        tables = {name: rows if name in _LABELS else past(rows) for name, rows in self.tables.items()}
         return Network(tables | {"people": people}, self.link_kind)
 
     def replacing(self, **tables: pl.DataFrame) -> "Network":

@@ -18,6 +18,7 @@ from whomto.threads import in_parallel
 Trees = list[Node]
 
 _RIDGE = 0.15
+_LEAST_SPREAD = 0.4
 _RULE_QUERIES = 5  # The rule pulls on the weights as hard as this many queries.
 _FEWEST_TO_VALIDATE = 20
 _FEWEST_TREES = 60
@@ -31,7 +32,7 @@ _BINS = {
 _LIGHTGBM = _BINS | {"deterministic": True, "force_col_wise": True}
 _CORRECTIONS = {
     "num_leaves": 8,
-    "learning_rate": 0.08,
+    "learning_rate": 0.12,
     "feature_fraction": 0.3,
     "extra_trees": True,
     "min_data_in_leaf": 50,
@@ -60,12 +61,17 @@ class _Softmax:
         return float(-(self.wanted * np.log(chances + 1e-30)).sum(dtype=np.float64) / len(self.sizes))
 
 
-def blend(examples: Examples, rule: Array) -> tuple[Linear, Trees]:
+def blend(examples: Examples, rule: Array, lasting: Array) -> tuple[Linear, Trees]:
     """A linear ranker, and as many small random trees on what it gets wrong as held-out people bear out."""
     linear = _softmax_regression(examples, rule)
+    spread = np.sqrt(np.cov(linear.scores(examples.features), aweights=examples.stands_for))
+    return linear.weighing(linear.weight + lasting / max(spread, _LEAST_SPREAD)), _corrections(examples, linear)
+
+
+def _corrections(examples: Examples, linear: Linear) -> Trees:
     train, held_out = examples.split()
     if min(len(train.query_sizes), len(held_out.query_sizes)) < _FEWEST_TO_VALIDATE:
-        return linear, []
+        return []
     fitting, checking = _Softmax(train), _Softmax(held_out)
 
     def gradients(scores: Array, _: lightgbm.Dataset) -> tuple[Array, Array]:
@@ -75,8 +81,11 @@ def blend(examples: Examples, rule: Array) -> tuple[Linear, Trees]:
     def loss(scores: Array, _: lightgbm.Dataset) -> tuple[str, float, bool]:
         return "loss", checking.loss(checking.chances(scores)), False
 
-    booster = _boost(train, held_out, _CORRECTIONS | {"objective": gradients}, 100, linear, loss)
-    return linear, _trees(booster) if booster else []
+    booster = _boost(train, held_out, _CORRECTIONS | {"objective": gradients}, 60, linear, loss)
+    if booster is None:
+        return []
+    # Held-out people share the training people's period, so they flatter the trees. Half holds up later on.
+    return [_scaled(tree, 0.5) for tree in _trees(booster)]
 
 
 def mart(examples: Examples) -> Trees:
@@ -154,3 +163,9 @@ def _dataset(examples: Examples, start: Linear | None = None, like: lightgbm.Dat
 
 def _trees(booster: lightgbm.Booster) -> Trees:
     return [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
+
+
+def _scaled(node: Node, factor: float) -> Node:
+    if "leaf_value" in node:
+        return node | {"leaf_value": node["leaf_value"] * factor}
+    return node | {side: _scaled(node[side], factor) for side in ("left_child", "right_child")}

@@ -165,8 +165,7 @@ def _learn(method: Method, model: Model, examples: Examples) -> Model:
     features = feature_names(model.signals)
     rule = weights_for(features, RULE)
     if method.learner == "blend":
-        linear, trees = learners.blend(examples, rule)
-        linear = linear.weighing(linear.weight + weights_for(features, LASTING))
+        linear, trees = learners.blend(examples, rule, weights_for(features, LASTING))
     elif method.learner == "svm":
         linear, trees = learners.svm(examples), []
     else:
