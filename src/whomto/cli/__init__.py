@@ -1,0 +1,43 @@
+"""The command line. It imports the engine only inside a command, so that `--help` is quick."""
+
+import gc
+import os
+import sys
+
+from whomto.errors import WhomtoError
+
+
+def main() -> None:
+    """Run a command, and turn what a user can fix into a message and an exit code."""
+    gc.set_threshold(200_000)  # Loading Numba makes many objects, and little garbage.
+    from whomto.cli.commands import app
+
+    try:
+        try:
+            app(prog_name="whomto")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        _drop_output()
+        sys.exit(1)
+    except WhomtoError as error:
+        _fail(str(error))
+    except OSError as error:
+        _drop_output()
+        _fail(f"{error.filename or 'Cannot go on'}: {error.strerror or error}.")
+    except MemoryError:
+        _fail("There is not enough memory for this. Close other programs, or use a larger machine.")
+    finally:
+        gc.freeze()  # Spares the interpreter a last pass over every object.
+
+
+def _drop_output() -> None:
+    """Or else Python would try again to flush it at exit, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _fail(message: str) -> None:
+    from whomto.cli.terminal import tell
+
+    tell(f"Error: {message}")
+    sys.exit(1)

@@ -1,0 +1,71 @@
+"""Printing. Users' text is never read as markup or as a terminal's escape codes."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from whomto.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # Also those that reverse text.
+
+
+def plain(text: object) -> str:
+    """One line, with nothing that a terminal would obey."""
+    return _CONTROL.sub(" ", str(text)).replace("\n", " ")
+
+
+def console() -> "Console":
+    from rich.console import Console
+
+    return Console(markup=False, emoji=False, highlight=False)
+
+
+def tell(message: str) -> None:
+    """Say something that is not the result."""
+    print(_CONTROL.sub(" ", message), file=sys.stderr)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """One line on stderr, if that is a terminal, which goes when the work is done."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = progress.TextColumn("{task.description}", markup=False), progress.BarColumn()
+    bar = progress.Progress(
+        *columns,
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=5,
+    )
+    stages: dict[str, progress.TaskID] = {}
+
+    def report(stage: str, done: int, total: int) -> None:
+        if stage not in stages:
+            bar.start()
+            while stages:
+                bar.remove_task(stages.popitem()[1])
+            stages[stage] = bar.add_task(stage, total=None)
+        bar.update(stages[stage], completed=done, total=total if total > 1 else None)
+
+    try:
+        yield report
+    finally:
+        if stages:
+            bar.stop()

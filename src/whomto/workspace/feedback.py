@@ -1,0 +1,131 @@
+"""Feedback in SQLite, by the user's own ids, so that it outlives every import and build."""
+
+import sqlite3
+import threading
+import time
+import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from whomto.errors import WorkspaceError
+from whomto.network.choices import FEEDBACK_SCHEMA, Choices
+from whomto.network.names import find_people
+from whomto.network.network import UNDATED, Network
+from whomto.network.notes import counted, examples
+from whomto.workspace.files import OWNER_ONLY, cause_of
+
+_COLUMNS = {"person": pl.String, "candidate": pl.String, "verdict": pl.String, "comment": pl.String, "time": pl.Int64}
+
+# `time` is the verdict's, in microseconds since 1970. A cleared verdict stays as NULL with its time, so
+# that importing an older file again does not bring it back. `user_version` counts the changes.
+_TABLE = """
+CREATE TABLE IF NOT EXISTS feedback (
+    person TEXT NOT NULL, candidate TEXT NOT NULL, verdict TEXT, comment TEXT, time INTEGER NOT NULL,
+    PRIMARY KEY (person, candidate)
+) WITHOUT ROWID
+"""
+_TYPED = """
+INSERT INTO feedback VALUES (?1, ?2, ?3, ?4, coalesce(?5, ?6)) ON CONFLICT DO UPDATE SET
+    verdict = iif(?5 IS NULL, verdict, ?3), comment = coalesce(?4, comment), time = max(time, coalesce(?5, time))
+"""
+_IMPORTED = """
+INSERT INTO feedback VALUES (?1, ?2, ?3, ?4, iif(?3 IS NULL, ?6, ?5)) ON CONFLICT DO UPDATE SET
+    verdict = iif(?5 >= time, coalesce(?3, verdict), verdict),
+    comment = iif(?5 >= time, coalesce(?4, comment), coalesce(comment, ?4)),
+    time = iif(?3 IS NULL, time, max(time, ?5))
+"""
+
+
+class FeedbackLog:
+    """In a file, or without one in memory."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self._path = path
+        if path is None:
+            self._memory = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+            self._lock = threading.Lock()
+            weakref.finalize(self, self._memory.close)
+
+    def revision(self) -> int:
+        """A number that changes whenever anybody changes the feedback; 0 before the first time."""
+        if self._path and not self._path.exists():
+            return 0
+        with self._connection() as database:
+            return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+    def rows(self) -> pl.DataFrame:
+        if not self.revision():
+            return pl.DataFrame(schema=_COLUMNS)
+        with self._connection() as database:
+            rows = database.execute(f"SELECT {', '.join(_COLUMNS)} FROM feedback").fetchall()
+        return pl.DataFrame(rows, schema=_COLUMNS, orient="row")
+
+    def choices(self, network: Network) -> Choices:
+        rows = self.rows()
+        if rows.is_empty():
+            return Choices()
+        dense = rows.with_columns(find_people(network.people, rows[end]).alias(end) for end in ("person", "candidate"))
+        latest = (
+            dense.filter(pl.col("person") >= 0, pl.col("candidate") >= 0, pl.col("person") != pl.col("candidate"))
+            .sort("person", "candidate", "time", "verdict")
+            .unique(["person", "candidate"], keep="last", maintain_order=True)
+        )
+        return Choices(latest.drop_nulls("verdict").select(*FEEDBACK_SCHEMA))
+
+    def record(self, person: str, candidate: str, verdict: str | None, comment: str | None, *, clear: bool) -> None:
+        """Set the verdict, the comment or both, and keep the other."""
+        now = time.time_ns() // 1000 if verdict or clear else None
+        with self._changing(_TYPED, [(person, candidate, verdict, comment, now)]):
+            pass
+
+    @contextmanager
+    def importing(self, table: pl.DataFrame | None, network: Network, notes: list[str]) -> Iterator[None]:
+        """Add an imported table, if the block succeeds. The latest verdict on each pair wins."""
+        if table is None:
+            yield
+            return
+        ids, unknown = network.people["id"], set()
+        for end in ("person", "candidate"):
+            found = find_people(network.people, table[end]).replace(-1, None)
+            unknown |= set(table[end].filter(found.is_null()))
+            table = table.with_columns(ids.gather(found).fill_null(table[end]).alias(end))
+        if unknown:
+            notes.append(
+                f"feedback: {counted(len(unknown), 'id or name fits', 'ids or names fit')} nobody, or several people "
+                f"({examples(sorted(unknown))}). Their rows are kept, and count once they fit one person."
+            )
+        timed = table.with_columns(time=pl.col("created_at").dt.epoch("us").fill_null(UNDATED))
+        with self._changing(_IMPORTED, timed.select(*_COLUMNS).sort("time", "verdict", "comment").iter_rows()):
+            yield
+
+    @contextmanager
+    def _changing(self, statement: str, rows: Iterable[tuple[Any, ...]]) -> Iterator[None]:
+        with self._connection() as database, database:
+            database.execute("BEGIN IMMEDIATE")
+            database.execute(_TABLE)
+            database.executemany(statement, ((*row, UNDATED) for row in rows))
+            revision = database.execute("PRAGMA user_version").fetchone()[0]
+            database.execute(f"PRAGMA user_version = {revision + 1}")
+            yield
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        if self._path is None:
+            with self._lock:
+                yield self._memory
+            return
+        try:
+            if not self._path.exists():
+                self._path.touch(OWNER_ONLY)
+            with closing(sqlite3.connect(self._path, timeout=60, isolation_level=None)) as database:
+                yield database
+        except sqlite3.OperationalError as error:
+            raise WorkspaceError(f"{self._path} cannot be used: {cause_of(error)}.") from error
+        except sqlite3.DatabaseError as error:
+            raise WorkspaceError(
+                f"{self._path} is damaged. Restore it from a backup, or move it away to go on without the feedback."
+            ) from error

@@ -1,0 +1,68 @@
+"""Lists into files, a block at a time."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
+
+import polars as pl
+
+from whomto.errors import InputError
+
+Writer = Callable[[Iterable[pl.DataFrame], BinaryIO], None]
+
+_ROWS_AT_ONCE = 50_000
+
+
+def writer_for(name: str) -> Writer:
+    """By the file's ending."""
+    writers = {".csv": write_csv, ".parquet": write_parquet, ".jsonl": write_json_lines, ".ndjson": write_json_lines}
+    if (ending := Path(name).suffix.lower()) not in writers:
+        raise InputError(f"Cannot tell the format of '{name}'. End its name in .csv, .parquet or .jsonl.")
+    return writers[ending]
+
+
+def write_csv(blocks: Iterable[pl.DataFrame], file: BinaryIO) -> None:
+    """A text that a spreadsheet would run as a formula gets an apostrophe in front. Numbers are no formulas."""
+    text = pl.col(pl.String)
+    is_formula = text.str.contains(r"^\s*[=+\-@\t\r]") & ~text.str.contains(r"^[+-]\d+(\.\d+)?$")
+    for number, rows in enumerate(_batches(blocks)):
+        risky = [name for name, found in rows.select(is_formula.any()).row(0, named=True).items() if found]
+        if risky:
+            rows = rows.with_columns(pl.when(is_formula).then(text.str.replace("^", "'")).otherwise(text).name.keep())
+        rows.write_csv(encoded := BytesIO(), include_header=number == 0)
+        file.write(encoded.getbuffer())
+
+
+def write_json_lines(blocks: Iterable[pl.DataFrame], file: BinaryIO) -> None:
+    for rows in _batches(blocks):
+        rows.write_ndjson(encoded := BytesIO())
+        file.write(encoded.getbuffer())
+
+
+def write_parquet(blocks: Iterable[pl.DataFrame], file: BinaryIO) -> None:
+    """Polars cannot append to Parquet, so the blocks wait in files beside it."""
+    with tempfile.TemporaryDirectory(prefix=".whomto-", dir=Path(file.name).parent) as scratch:
+        parts = []
+        for number, rows in enumerate(_batches(blocks)):
+            parts.append(Path(scratch, f"{number}.parquet"))
+            rows.write_parquet(encoded := BytesIO(), compression="lz4", statistics=False)
+            parts[-1].write_bytes(encoded.getbuffer())
+        try:
+            pl.scan_parquet(parts, glob=False).sink_parquet(file)
+        except pl.exceptions.ComputeError as error:  # How Polars reports a full disk.
+            raise OSError(str(error)) from error
+
+
+def _batches(blocks: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Small blocks joined, since each call of a writer has a fixed cost."""
+    held: list[pl.DataFrame] = []
+    rows = 0
+    for block in blocks:
+        held.append(block)
+        if (rows := rows + block.height) >= _ROWS_AT_ONCE:
+            yield pl.concat(held)
+            held, rows = [], 0
+    if held:
+        yield pl.concat(held)

@@ -1,0 +1,65 @@
+"""From what a user types for a person to their dense id."""
+
+from bisect import bisect_left
+
+import polars as pl
+
+from whomto.errors import UnknownPersonError
+from whomto.network.names import AMBIGUOUS, find_people, name_key, reference_key
+from whomto.network.network import Network
+
+Reference = str | int
+"""An id, an e-mail or a name."""
+
+_MOST_SHOWN = 8
+_LONGEST = 320  # Of an e-mail address.
+
+
+def find(network: Network, reference: Reference) -> int:
+    """Raises UnknownPersonError, with the close ones. Those who are inactive are never offered."""
+    text = str(reference).encode(errors="replace").decode().strip()
+    ids = network.people["id"]  # Sorted.
+    if (at := bisect_left(ids, text)) < len(ids) and ids[at] == text:
+        return at
+    if not 0 < len(text) <= _LONGEST:
+        raise UnknownPersonError(f"A person is an id, an e-mail or a name of 1 to {_LONGEST} characters.")
+    found = find_people(network.people, pl.Series([text]))[0]
+    if found not in (None, AMBIGUOUS):
+        return int(found)
+
+    key = pl.select(reference_key(pl.lit(text))).item()
+    people = network.people.with_row_index("row").filter("active")
+    if found is None:
+        close = _close(people, text, key)
+        advice = f"Did you mean:{_listing(close)}" if close.height else "Give an id, an e-mail or a full name."
+        raise UnknownPersonError(f"Nobody has the id, e-mail or name '{text}'. {advice}")
+    fitting = people.filter((reference_key(pl.col("name")) == key) | (pl.col("email").str.to_lowercase() == key))
+    if fitting.height == 1:
+        return int(fitting["row"][0])
+    raise UnknownPersonError(f"'{text}' fits more than one person. Give the id of the one you mean:{_listing(fitting)}")
+
+
+def _close(people: pl.DataFrame, text: str, key: str) -> pl.DataFrame:
+    """Those whose name has all the words given, or else whose id, e-mail or name is nearly what was given."""
+    from rapidfuzz import fuzz, process
+
+    keys = people.select(name_key(pl.col("name")), pl.col("id", "email").str.to_lowercase())
+    words = [(" " + pl.col("name")).str.contains(f" {word}", literal=True) for word in key.split()]
+    if words and (partly := people.filter(keys.select(pl.all_horizontal(words)).to_series())).height:
+        return partly
+    matches = [
+        (-score, row)
+        for column, wanted in (("name", key), ("id", text.lower()), ("email", text.lower()))
+        for _, score, row in process.extract(wanted, keys[column].to_list(), scorer=fuzz.ratio, score_cutoff=75)
+    ]
+    return people[list(dict.fromkeys(row for _, row in sorted(matches)))[:5]]
+
+
+def _listing(people: pl.DataFrame) -> str:
+    lines = []
+    for row in people.head(_MOST_SHOWN).iter_rows(named=True):
+        about = dict.fromkeys(row[column] for column in ("name", "title", "department", "institution"))
+        lines.append(f"{row['id']}  {', '.join(text for text in about if text and text != row['id'])}".strip())
+    if people.height > _MOST_SHOWN:
+        lines.append(f"and {people.height - _MOST_SHOWN:,} more")
+    return "".join(f"\n  {line}" for line in lines)
