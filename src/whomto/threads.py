@@ -25,10 +25,8 @@ _LIBRARY_VARIABLES = (
     "POLARS_MAX_THREADS",
     "NUMBA_NUM_THREADS",
     "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
 )
+_BLAS_VARIABLES = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
 def available_cores(cgroup: Path = _CGROUP) -> int:
@@ -50,6 +48,7 @@ def set_threads(count: int | None = None) -> None:
     """Limit whomto and its libraries. Polars and BLAS obey only if they have not been imported yet."""
     limit = str(count or thread_count())
     os.environ.update(dict.fromkeys(("WHOMTO_THREADS", *_LIBRARY_VARIABLES), limit))
+    os.environ.update(dict.fromkeys(_BLAS_VARIABLES, "1"))  # It is called from whomto's own threads.
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -64,8 +64,7 @@ def numbered(names: pl.Series, separator: str) -> pl.Series:
 def table(table_name: str, /, **columns: pl.Series | Array | pl.Expr) -> pl.DataFrame:
     """A frame with the table's whole schema; columns not given are null."""
     return pl.select(
-        _cells(columns.get(name, pl.lit(None))).cast(dtype).alias(name)
-        for name, dtype in SCHEMAS[table_name].items()
+        _cells(columns.get(name, pl.lit(None))).cast(dtype).alias(name) for name, dtype in SCHEMAS[table_name].items()
     )
 
 

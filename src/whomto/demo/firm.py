@@ -35,9 +35,7 @@ def company(people: int = 2000, seed: int = 0) -> Tables:
             active=pl.lit(True),
             **CITIES[staff.city].select("country", "timezone", "latitude", "longitude").to_dict(),
         ),
-        "follows": table(
-            "follows", source=ids.gather(source), target=ids.gather(target), created_at=_times(followed)
-        ),
+        "follows": table("follows", source=ids.gather(source), target=ids.gather(target), created_at=_times(followed)),
         "memberships": table(
             "memberships",
             person=ids.gather(members.person),

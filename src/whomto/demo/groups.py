@@ -15,12 +15,8 @@ _INTERESTS = (
     "Pride Network,Home Cooking,Climate Action,Public Speaking,Accessibility Guild,Open Source,Dog Owners,"
     "Mentoring Circle,Hiking,Chess,Language Exchange,Gardening,Volunteers,Film Club,Choir,Climbing,Football"
 )
-_ADJECTIVES = (
-    "Amber Blue Bright Cedar Coral Golden Granite Indigo Jade Maple North Polar Quiet Silver Swift Wild"
-)
-_NOUNS = (
-    "Anchor Atlas Beacon Bridge Comet Compass Delta Falcon Harbour Heron Lantern Meadow Orbit Otter Summit"
-)
+_ADJECTIVES = "Amber Blue Bright Cedar Coral Golden Granite Indigo Jade Maple North Polar Quiet Silver Swift Wild"
+_NOUNS = "Anchor Atlas Beacon Bridge Comet Compass Delta Falcon Harbour Heron Lantern Meadow Orbit Otter Summit"
 
 
 @dataclass(frozen=True)
@@ -44,9 +40,7 @@ def form_groups(rng: Generator, staff: Staff) -> Memberships:
     size = len(staff.manager)
     interests, cities = _INTERESTS.split(","), CITIES["city"].to_list()
     projects = 1 + size // 10
-    project_names = (
-        any_words(rng, _ADJECTIVES.split(), projects) + " " + any_words(rng, _NOUNS.split(), projects)
-    )
+    project_names = any_words(rng, _ADJECTIVES.split(), projects) + " " + any_words(rng, _NOUNS.split(), projects)
     settled = np.flatnonzero(staff.activity)
     in_team, in_office = (settled[rng.random(len(settled)) < share] for share in (0.6, 0.4))
     fans, locals_ = (weighted(rng, staff.activity, int(size * share)) for share in (0.8, 0.4))
@@ -59,8 +53,7 @@ def form_groups(rng: Generator, staff: Staff) -> Memberships:
         (
             [f"{interest} ({city})" for interest in interests for city in cities],
             locals_,
-            skewed(rng, min(len(interests), 1 + size // 250), len(locals_)) * len(cities)
-            + staff.city[locals_],
+            skewed(rng, min(len(interests), 1 + size // 250), len(locals_)) * len(cities) + staff.city[locals_],
         ),
         (
             numbered("Project " + project_names, " ").to_list(),

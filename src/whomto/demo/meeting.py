@@ -72,9 +72,7 @@ def conference(people: int = 400, seed: int = 0) -> Tables:
             paper=papers["id"].gather(marked),
             created_at=np.datetime64(f"{YEAR}-09-01", "us") + minutes,
         ),
-        "attendees": pl.concat(
-            [attendees, table("attendees", id=ids[size:], name=names[size:], consent=pl.lit(True))]
-        ),
+        "attendees": pl.concat([attendees, table("attendees", id=ids[size:], name=names[size:], consent=pl.lit(True))]),
     }
 
 

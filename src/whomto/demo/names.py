@@ -65,9 +65,7 @@ def names_and_emails(rng: Generator, city: Array) -> tuple[pl.Series, pl.Series]
     names = given + " " + family
     for attempt in range(6):
         other = any_words(rng, _FAMILY.split(), size)
-        middle = (
-            " " + any_words(rng, list("ABCDEFGHJKLMNOPRSTVW"), size) + ". " if attempt in (2, 3, 5) else " "
-        )
+        middle = " " + any_words(rng, list("ABCDEFGHJKLMNOPRSTVW"), size) + ". " if attempt in (2, 3, 5) else " "
         longer = given + middle + (family + "-" + other if attempt > 3 else other)
         names = names.zip_with(names.is_first_distinct(), longer)
     plain = names.str.normalize("NFD").str.to_lowercase().str.replace_all("[^a-z -]", "")

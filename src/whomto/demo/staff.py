@@ -81,9 +81,7 @@ def hire(rng: Generator, size: int) -> Staff:
     activity = rng.lognormal(0, 0.8, size) * (1.3 - joined / END) * ~newcomer
     fame = np.sqrt(activity) * (1 + rng.pareto(1.8, size)) * 2.5**height
     seat = np.argsort(np.argsort(left, kind="stable"))
-    return Staff(
-        manager, level, seat, department, city, joined // DAY * DAY, activity / activity.mean(), fame
-    )
+    return Staff(manager, level, seat, department, city, joined // DAY * DAY, activity / activity.mean(), fame)
 
 
 def _level_starts(size: int) -> list[int]:

@@ -30,6 +30,7 @@ def manager_and_reports(network: Network) -> Csr:
 
 @view
 def allowed(network: Network) -> Array:
+    """A writable copy, since Numba would compile the kernel again for a read-only array."""
     return network.eligible.copy()
 
 
@@ -45,7 +46,7 @@ class Admission:
     """The rules of one query: links, feedback, filters and, for discovery, one's own team and institution."""
 
     def __init__(self, network: Network, query: Query, choices: Choices) -> None:
-        self.network, self.query = network, query
+        self.network, self.query, self.choices = network, query, choices
         self.allowed, self.reserves = allowed(network), by_appeal(network)
         if query.group is not None:
             self.allowed = self.allowed & _members(network, query.group)
@@ -81,7 +82,7 @@ class Admission:
             barred.append(self.dismissed.take(people))
         room = len(scores.indices) + len(people) * at_least + 1
         kept = Csr(np.zeros(len(people) + 1, np.int64), np.empty(room, np.int32), np.empty((room, 1), np.float32))
-        rules = (self.allowed, self.keys, len(self.query.same), self.reserves, at_least)
+        rules = (allowed(network), self.allowed, self.keys, len(self.query.same), self.reserves, at_least)
         _admit(people, scores, Csr.stacked(barred), *rules, np.zeros(network.size, np.bool_), kept)
         return Csr(kept.indptr, kept.indices[: kept.indptr[-1]], kept.values[: kept.indptr[-1]])
 
@@ -100,6 +101,7 @@ def _admit(
     people: Array,
     scores: Csr,
     barred: Csr,
+    gets_list: Array,
     allowed: Array,
     keys: Array,
     shared_keys: int,
@@ -115,7 +117,7 @@ def _admit(
         for part in range(row, len(barred.indptr) - 1, len(people)):
             for entry in range(barred.indptr[part], barred.indptr[part + 1]):
                 taken[barred.indices[entry]] = True
-        for entry in range(start, end + len(reserves) if allowed[person] else start):
+        for entry in range(start, end + len(reserves) if gets_list[person] else start):
             if entry < end:
                 candidate, score = np.uint32(scores.indices[np.uint64(entry)]), scores.values[np.uint64(entry), 0]
             elif filled - kept.indptr[row] < at_least:

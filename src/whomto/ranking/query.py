@@ -20,7 +20,7 @@ class Query:
     other: tuple[str, ...] = ()
     """Which of `ATTRIBUTES` a candidate must not share."""
     group: str | None = None
-    """A group that candidates must be in. Its members are shown only to each other."""
+    """A group that candidates must be in."""
 
     def __post_init__(self) -> None:
         if self.k < 1:

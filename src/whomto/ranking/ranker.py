@@ -65,13 +65,13 @@ class Ranker:
         features = pair_features(self.network, self.model.signals, pairs)
         return Ranked(pairs, self.model.scores(features), features)
 
-    def rank(self, people: Array) -> Ranked:
-        """The top k for each of one block of people."""
+    def rank(self, people: Array, most: int | None = None) -> Ranked:
+        """The top k, or `most`, for each of one block of people."""
         scored = self.score(self.candidates(people))
         if self.query.goal == "discover":
             interest = discovery.interest(self.network, scored.pairs, scored.scores)
             scored = scored._replace(scores=interest - self.model.crowding[scored.pairs.candidate])
-        return scored.top(self.query.k)
+        return scored.top(most or self.query.k)
 
     def _formula_scores(self, people: Array) -> Csr:
         """The weighted sum of the signals that can score everybody."""

@@ -2,16 +2,18 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, BinaryIO, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, BinaryIO, TypedDict, Unpack
 
 import numpy as np
 import polars as pl
 
 from whomto.network.choices import Choices
 from whomto.network.network import Network
+from whomto.network.tables import VERDICTS
 from whomto.progress import Progress
 from whomto.ranking.query import Goal, Query
 from whomto.workspace import output
@@ -20,6 +22,8 @@ from whomto.workspace.files import replaced
 from whomto.workspace.people import Reference, find
 
 if TYPE_CHECKING:
+    from whomto.evaluate import Evaluation
+    from whomto.explain.why import Why
     from whomto.ranking.model import Model
     from whomto.ranking.ranker import Ranker
 
@@ -70,7 +74,75 @@ class Recommender(ABC):
         from whomto.explain.lists import lists
 
         ranker = self._ranker(options)
-        return next(lists(ranker, np.array([find(ranker.network, person)], np.int32)))[1]
+        return next(lists(ranker, np.array([_reader(ranker.network, person)], np.int32)))[1]
+
+    def advice(self, person: Reference, **options: Unpack[ListOptions]) -> str:
+        """Why this person's list is empty, if it is, and what would fill it."""
+        from whomto.explain.absence import why_empty
+
+        ranker = self._ranker(options)
+        return why_empty(ranker, _reader(ranker.network, person))
+
+    def who(self, person: Reference) -> dict[str, Any]:
+        """The id, name, title, department and institution of the person whom this refers to."""
+        network = self._network()
+        row = network.people.row(_reader(network, person), named=True)
+        return {column: row[column] for column in ("id", "name", "title", "department", "institution")}
+
+    def why(self, person: Reference, candidate: Reference, **options: Unpack[ListOptions]) -> "Why":
+        """What speaks for `candidate`, as `person` may see it, and why they are or are not in the list."""
+        from whomto.explain.why import why
+
+        ranker = self._ranker(options)
+        return why(ranker, _reader(ranker.network, person), find(ranker.network, candidate))
+
+    def feedback(
+        self,
+        person: Reference,
+        candidate: Reference,
+        verdict: Literal["knows", "interested", "not-interested", "clear"] | None = None,
+        *,
+        comment: str | None = None,
+    ) -> None:
+        """Record a verdict, a comment or both. It holds at once, and through every import and build."""
+        if verdict not in (*VERDICTS, "clear", None) or (verdict is None and comment is None):
+            raise InputError(f"Give a verdict ({', '.join(VERDICTS)} or clear), a comment, or both.")
+        network = self._network()
+        ids = [network.people["id"][find(network, reference)] for reference in (person, candidate)]
+        if ids[0] == ids[1]:
+            raise InputError(f"Feedback is about somebody else, and both of these are '{ids[0]}'.")
+        text = comment and comment.encode(errors="replace").decode()
+        self._log.record(ids[0], ids[1], verdict if verdict in VERDICTS else None, text, clear=verdict == "clear")
+
+    def evaluate(
+        self, methods: Sequence[str] | None = None, *, report: str | os.PathLike[str] | None = None
+    ) -> "Evaluation":
+        """Backtest on this data's own history, and write `report` as HTML. The first of `methods` leads it."""
+        from whomto.evaluate import evaluate
+
+        network = self._network()
+        with replaced(report) if report else nullcontext() as file:  # A wrong path fails before the long work.
+            evaluation = evaluate(network, self._log.choices(network), methods=methods, progress=self._progress)
+            if file:
+                file.write(evaluation.to_html().encode())
+        return evaluation
+
+    def export(self, *, graph: str | os.PathLike[str]) -> None:
+        """Write the public part of the network as GraphML."""
+        from whomto.explain.graphml import write_graphml
+
+        network = self._network()
+        with replaced(graph) as file:
+            write_graphml(network, file)
+
+    def example(self) -> str:
+        """The id of somebody whose list is worth showing: one of the better connected."""
+        from whomto.network.links import followees
+
+        network = self._built()[0]
+        people = np.flatnonzero(network.eligible)
+        by_links = people[np.argsort(followees(network).degrees()[people], kind="stable")]
+        return network.people["id"][int(by_links[len(people) * 2 // 3])]
 
     def recommend_all(self, **options: Unpack[ListOptions]) -> pl.DataFrame:
         """Everybody's lists, in the order of their ids."""
@@ -114,13 +186,22 @@ class Recommender(ABC):
             yield block
 
 
+def _reader(network: Network, reference: Reference) -> int:
+    """Somebody who gets a list. Those who left and those who stay out by choice get the same answer."""
+    person = find(network, reference)
+    if not network.active[person]:
+        raise InputError(f"'{reference}' is not taking part, so there is no list for them.")
+    if not network.eligible[person]:
+        raise InputError(f"'{reference}' is named in the data, but is not on the list of attendees or staff.")
+    return person
+
+
 class _Answers:
     """One network, model and state of the feedback, with a ranker for each of the latest queries."""
 
     def __init__(self, network: Network, model: "Model", choices: Choices) -> None:
         from whomto.ranking.ranker import Ranker
 
-        self.choices = choices
         self.ranker = lru_cache(16)(lambda query: Ranker(network, model, query, choices))
 
 

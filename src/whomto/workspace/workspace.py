@@ -170,6 +170,8 @@ class Workspace(Recommender):
             if model is None or not kept:
                 self._progress("Training", 0, 1)
                 model = training.fit(network, chosen, choices, weights=weights or None, progress=self._progress)
+            elif "build" not in pointer.derived:
+                model = training.refresh(network, model)
             if not (kept and "build" in pointer.derived):
                 warm(network, model, self._progress)
                 self._progress("Saving", 0, 1)
