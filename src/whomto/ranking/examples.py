@@ -39,8 +39,8 @@ class Examples(NamedTuple):
 
     def _of(self, queries: Array) -> "Examples":
         rows = np.repeat(queries, self.query_sizes)
-        by_row = (field.compress(rows, axis=-1) for field in self[:3])
-        return Examples(*by_row, self.query_sizes[queries], self.query_person[queries])
+        features, positive, stands_for = (field.compress(rows, axis=-1) for field in self[:3])
+        return Examples(features, positive, stands_for, self.query_sizes[queries], self.query_person[queries])
 
 
 def examples_at(cut: Cut, model: Model, *, rows: int, thinned: bool) -> Examples:

@@ -1,6 +1,6 @@
 """Fit a method to a network: choose what to learn from, learn, and say what was done."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -137,7 +137,7 @@ def _learn_from_links(network: Network, method: Method, model: Model, progress: 
     return None
 
 
-def _gather(method: Method, model: Model, cuts: list[Callable[[], Cut]], progress: Progress) -> tuple[Model, Examples]:
+def _gather(method: Method, model: Model, cuts: Sequence[Callable[[], Cut]], progress: Progress) -> tuple[Model, Examples]:
     """The model with its routes fitted on the middle cut, and examples from all the cuts."""
     progress("Replaying the past", 0, len(cuts))
     first = cuts[len(cuts) // 3]()

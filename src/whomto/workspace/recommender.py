@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, BinaryIO, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypedDict, Unpack
 
 import numpy as np
 import polars as pl
 
+from whomto.errors import InputError
 from whomto.network.choices import Choices
 from whomto.network.network import Network
 from whomto.network.tables import VERDICTS
@@ -156,7 +157,7 @@ class Recommender(ABC):
         **options: Unpack[ListOptions],
     ) -> Written:
         """Stream everybody's lists to a .csv, .parquet or .jsonl path, or to an open file as CSV or JSON Lines."""
-        write = output.write_json_lines if json_lines else output.write_csv
+        write: output.Writer = output.write_json_lines if json_lines else output.write_csv
         if isinstance(out, str | os.PathLike):
             write = output.writer_for(os.fspath(out))
         ranker = self._ranker(options)
