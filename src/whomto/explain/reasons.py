@@ -40,6 +40,8 @@ def reasons(network: Network, model: Model, ranked: Ranked) -> Array:
     lead_share = shares[np.minimum(first, len(topics) - 1), rows]
     may_follow = np.where(opens_personally, shares > _WORTH_ADDING * np.maximum(lead_share, 0), personal)
     second = _best(shares, said & may_follow & (np.arange(len(topics))[:, None] != first))
+    turned = ~opens_personally & (second < len(topics))  # What is about the reader is said first.
+    first, second = np.where(turned, second, first), np.where(turned, first, second)
     opening = clauses[first, rows]
     if network.link_kind == "messages":
         opening[first == len(topics)] = _ONLY_PRIVATE
