@@ -1,7 +1,7 @@
 """The array types that kernels work on: sparse rows, and pairs of people."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,14 +10,6 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Array = NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-def kernel(function: Function) -> Function:
-    """Compile with Numba on first use, cache the result on disk, and release the GIL while it runs."""
-    from numba import njit
-
-    return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
 class Pairs(NamedTuple):

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from whomto.network.arrays import Array, Pairs, kernel
+from whomto.network.arrays import Array, Pairs
+from whomto.network.compiling import kernel
 from whomto.network.paths import PathGraph
 
 _SOURCE, _TARGET = range(2)

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whomto.network.arrays import Array, Pairs, kernel
+from whomto.network.arrays import Array, Pairs
+from whomto.network.compiling import kernel
 from whomto.network.network import Network, codes, view
 
 STEP_UP = 0.7

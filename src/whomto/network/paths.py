@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from whomto.network.arrays import Array, Csr, Pairs, kernel
+from whomto.network.arrays import Array, Csr, Pairs
+from whomto.network.compiling import kernel
 from whomto.network.factgraph import fact_graph, may_be_named
 from whomto.network.network import Network, view
 from whomto.network.walk import length_weights

@@ -11,7 +11,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from whomto.network.arrays import Array, Csr, kernel
+from whomto.network.arrays import Array, Csr
+from whomto.network.compiling import kernel
 
 _LINE, _AHEAD = 16, 64  # In entries of four bytes. Past the start of a row, the processor keeps up by itself.
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whomto.network.arrays import Array, Csr, Pairs, kernel
+from whomto.network.arrays import Array, Csr, Pairs
+from whomto.network.compiling import kernel
 from whomto.network.prefetch import prefetch_rows
 
 _BUCKETS = 1 << 13  # Of the table that finds a candidate's pair; small enough for the first-level cache.

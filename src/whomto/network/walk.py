@@ -11,7 +11,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from whomto.network.arrays import Array, Csr, kernel
+from whomto.network.arrays import Array, Csr
+from whomto.network.compiling import kernel
 
 ALPHA = 0.85
 STEPS = 4

@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 
 from whomto.errors import InputError
-from whomto.network.arrays import Array, Csr, kernel
+from whomto.network.arrays import Array, Csr
 from whomto.network.choices import Choices
+from whomto.network.compiling import kernel
 from whomto.network.links import authorships, followees, groups
 from whomto.network.network import Network, view
 from whomto.network.org import org, profile, teams

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from whomto.network.arrays import Array, kernel
+from whomto.network.arrays import Array
+from whomto.network.compiling import kernel
 
 MAX_LEAVES = 32
 _ROWS = 256  # Scored together, so that their features stay in the cache.

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whomto.network.arrays import Array, kernel
+from whomto.network.arrays import Array
+from whomto.network.compiling import kernel
 
 _ONE = 0x3F800000  # The bits of 1.0 as a float32.
 

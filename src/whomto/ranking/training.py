@@ -137,7 +137,9 @@ def _learn_from_links(network: Network, method: Method, model: Model, progress: 
     return None
 
 
-def _gather(method: Method, model: Model, cuts: Sequence[Callable[[], Cut]], progress: Progress) -> tuple[Model, Examples]:
+def _gather(
+    method: Method, model: Model, cuts: Sequence[Callable[[], Cut]], progress: Progress
+) -> tuple[Model, Examples]:
     """The model with its routes fitted on the middle cut, and examples from all the cuts."""
     progress("Replaying the past", 0, len(cuts))
     first = cuts[len(cuts) // 3]()
