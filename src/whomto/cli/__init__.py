@@ -1,7 +1,9 @@
 """The command line. It imports the engine only inside a command, so that `--help` is quick."""
 
 import gc
+import io
 import os
+import signal
 import sys
 
 from whomto.errors import WhomtoError
@@ -10,6 +12,9 @@ from whomto.errors import WhomtoError
 def main() -> None:
     """Run a command, and turn what a user can fix into a message and an exit code."""
     gc.set_threshold(200_000)  # Loading Numba makes many objects, and little garbage.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that drafts are removed.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     from whomto.cli.commands import app
 
     try:
@@ -24,7 +29,9 @@ def main() -> None:
         _fail(str(error))
     except OSError as error:
         _drop_output()
-        _fail(f"{error.filename or 'Cannot go on'}: {error.strerror or error}.")
+        _fail(f"{error.filename or 'The output cannot be written'}: {error.strerror or error}.")
+    except UnicodeEncodeError:
+        _fail("An argument is not valid text. Set the terminal to UTF-8, and type it again.")
     except MemoryError:
         _fail("There is not enough memory for this. Close other programs, or use a larger machine.")
     finally:

@@ -5,25 +5,25 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-DATA = Path("whomto-data")
+DEFAULT_FOLDER = Path("whomto-data")
 
 Folder = Annotated[
-    Path, Option("-w", "--workspace", envvar="WHOMTO_WORKSPACE", metavar="DIR", help="The workspace's folder.")
+    Path, Option("-w", "--workspace", envvar="WHOMTO_WORKSPACE", metavar="DIR", help="The folder that keeps the data.")
 ]
 Threads = Annotated[
-    int | None, Option(min=1, envvar="WHOMTO_THREADS", metavar="N", help="Cores to use. By default, all allowed.")
+    int | None, Option(envvar="WHOMTO_THREADS", min=1, max=1024, metavar="N", help="Cores to use; by default all.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
-Person = Annotated[str, Argument(metavar="A", help="Whose list: an id, an e-mail or a name.")]
+Owner = Annotated[str, Argument(metavar="A", help="Whose list: an id, an e-mail or a name.")]
 Candidate = Annotated[str, Argument(metavar="B", help="The other person.")]
 
-Length = Annotated[int, Option("-k", min=1, metavar="N", help="The length of a list.")]
+Length = Annotated[int, Option("-k", metavar="N", help="The length of a list.")]
 Goal = Annotated[
     Literal["connect", "discover"],
-    Option(help="connect: the links most likely to form. discover: people whom one would not meet anyway."),
+    Option(help="connect: the likeliest links. discover: people whom one would not meet anyway."),
 ]
-IncludeKnown = Annotated[bool, Option("--include-known", help="Also list those whom one already knows.")]
+IncludeKnown = Annotated[bool, Option("--include-known", help="Keep those whom one is linked to or knows.")]
 Same = Annotated[list[str] | None, Option(metavar="WHAT", help="Only the same department, country or institution.")]
 Other = Annotated[list[str] | None, Option(metavar="WHAT", help="Only another department, country or institution.")]
 Group = Annotated[str | None, Option(metavar="NAME", help="Only members of this group.")]

@@ -5,7 +5,8 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from io import BytesIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from whomto.progress import Progress, silent
 
@@ -31,14 +32,25 @@ def tell(message: str) -> None:
     print(_CONTROL.sub(" ", message), file=sys.stderr)
 
 
+class _Screen(BytesIO):
+    """Passes UTF-8 on to a terminal, without what it would obey."""
+
+    def write(self, data: Any) -> int:
+        return sys.stdout.write(_CONTROL.sub(" ", bytes(data).decode()))
+
+
+def binary_stdout() -> BinaryIO:
+    return _Screen() if sys.stdout.isatty() else sys.stdout.buffer
+
+
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar(wanted: bool = True) -> Iterator[Progress]:
     """One line on stderr, if that is a terminal, which goes when the work is done."""
-    if not sys.stderr.isatty():
+    if not (wanted and sys.stderr.isatty()):
         yield silent
         return
     from rich import progress

@@ -1,88 +1,162 @@
-"""One pair in full: where the candidate stands, what each signal added, and the evidence."""
+"""Why somebody is in a list, or is not. It shows only what the list's owner may see, so never a feature's value."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from whomto.explain.absence import why_ruled_out
+from whomto.explain.absence import ABSENT, not_attending
 from whomto.explain.reasons import reasons
 from whomto.explain.walk import Walk, walk_between
-from whomto.network.arrays import Pairs
+from whomto.network.arrays import Array, Csr, Pairs
 from whomto.network.network import Network
+from whomto.network.sparse import start_at
+from whomto.ranking.admission import linked_to
+from whomto.ranking.query import Query
 from whomto.ranking.ranker import Ranker
 from whomto.signals.signal import Topic
+
+Status = Literal[
+    "listed",
+    "ranks-lower",
+    "no-reason",
+    "not-a-candidate",
+    "filtered",
+    "linked",
+    "known",
+    "dismissed",
+    "not-attending",
+    "absent",
+    "oneself",
+]
+
+_LINKED = {"follows": "already follows", "messages": "has already written to", "papers": "has written a paper with"}
 
 
 @dataclass(frozen=True)
 class Share:
-    signal: str
-    added: float
-    """To the score, over that of an ordinary candidate."""
+    topic: str
     share: float
-    """`added` as a part of all that moved the score, with its sign."""
+    """What it adds to the score, over an ordinary candidate's."""
     evidence: list[str]
-    """Only what the person may see, so it can be empty."""
 
 
 @dataclass(frozen=True)
-class Why:
+class Explanation:
     person: str
-    candidate: str
-    name: str | None
-    rank: int | None
-    """None if the candidate is not in the list."""
-    status: str
-    score: float | None
-    """That of the goal connect, which discover starts from."""
-    reason: str | None
-    signals: list[Share]
+    candidate: str | None
+    """None for somebody who is absent."""
+    status: Status
+    summary: str
+    """The status as a sentence."""
+    rank: int | None = None
+    score: float | None = None
+    """The model's, which is the one in a list for the goal connect."""
+    reason: str | None = None
+    shares: list[Share] = field(default_factory=list)
     """Largest first."""
-    walk: Walk | None
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+    walk: Walk | None = None
 
 
-def why(ranker: Ranker, person: int, candidate: int) -> Why:
-    network, model = ranker.network, ranker.model
-    ids = network.people["id"][person], network.people["id"][candidate]
-    ruled_out = why_ruled_out(ranker, person, candidate)
-    if ruled_out and (person == candidate or not network.active[candidate]):
-        return Why(*ids, None, None, ruled_out, None, None, [], None)
+class _Standing(NamedTuple):
+    status: Status
+    summary: str
+    rank: int | None = None
 
+
+def explain(ranker: Ranker, person: int, candidate: int) -> Explanation:
+    """`person` must be eligible."""
+    network, model, ids = ranker.network, ranker.model, ranker.network.people["id"]
+    if not network.active[candidate]:
+        return Explanation(ids[person], None, "absent", ABSENT)
+    if person == candidate:
+        return Explanation(ids[person], ids[candidate], "oneself", "Nobody is in their own list.")
     scored = ranker.score(Pairs.of(person, candidate))
-    added = model.shares(scored.features)[:, 0].tolist()
-    moved = sum(map(abs, added)) or 1.0
-    signals = [
-        Share(topic.label, amount, amount / moved, _evidence(network, topic, scored.pairs))
-        for topic, amount in sorted(zip(model.topics, added, strict=True), key=lambda entry: -entry[1])
+    reason = reasons(network, model, scored)[0] or None
+    standing = _ruled_out(ranker, person, candidate) or _placed(ranker, person, candidate, reason)
+    shares = [
+        Share(topic.label, float(share), _evidence(network, topic, person, candidate))
+        for topic, share in zip(model.topics, model.shares(scored.features)[:, 0], strict=True)
     ]
-    rank, status = (None, ruled_out) if ruled_out else _standing(ranker, person, candidate)
-    name, reason = network.people["name"][candidate], reasons(network, model, scored)[0] or None
+    shares.sort(key=lambda share: -share.share)
     walk = walk_between(network, person, candidate)
-    return Why(*ids, name, rank, status, float(scored.scores[0]), reason, signals, walk)
+    return Explanation(ids[person], ids[candidate], *standing, float(scored.scores[0]), reason, shares, walk)
 
 
-def _evidence(network: Network, topic: Topic, pair: Pairs) -> list[str]:
+def _ruled_out(ranker: Ranker, person: int, candidate: int) -> _Standing | None:
+    network, query, rows = ranker.network, ranker.query, ranker.admission.choices.feedback
+    owner, name = network.names(np.array([person, candidate]))
+    if not network.eligible[candidate]:
+        return _Standing("not-attending", not_attending(name))
+    if ranker.admission.admit(_one(person), start_at(_one(candidate))).indices.size:
+        return None
+    left_out = f"{name} is not in the list, since"
+    verdicts = rows["verdict"].filter((rows["person"] == person) & (rows["candidate"] == candidate)).to_list()
+    if "not-interested" in verdicts:
+        return _Standing("dismissed", f"{left_out} {owner} is not interested.")
+    if not query.include_known and "knows" in verdicts:
+        return _Standing("known", f"{left_out} {owner} already knows them.")
+    if not query.include_known and candidate in linked_to(network, _one(person)).indices:
+        return _Standing("linked", f"{left_out} {owner} {_LINKED[network.link_kind]} them.")
+    return _Standing("filtered", f"{left_out} it holds only people {_limits(query)}.")
+
+
+def _limits(query: Query) -> str:
+    limits = [f"of the same {name}" for name in query.same] + [f"of another {name}" for name in query.other]
+    limits += [f"in the group {query.group}"] * (query.group is not None)
+    limits += ["outside one's own team and institution"] * (query.goal == "discover")
+    return " and ".join(limits)
+
+
+def _placed(ranker: Ranker, person: int, candidate: int, reason: str | None) -> _Standing:
+    network, k = ranker.network, ranker.query.k
+    owner, name = network.names(np.array([person, candidate]))
+    ranked = ranker.rank(_one(person), ranker.count)
+    places = np.flatnonzero(ranked.pairs.candidate == candidate)
+    if not places.size:
+        summary = f"{name} is not in the list: too little joins them to {owner} to be among the candidates."
+        return _Standing("not-a-candidate", summary)
+    if not reason:
+        return _Standing("no-reason", f"{name} is not in the list, since there is no reason to show for it.")
+    if (place := int(places[0]) + 1) > k:
+        return _Standing("ranks-lower", f"{name} ranks {_ordinal(place)} for {owner}; the list ends at {k:,}.", place)
+    # A list skips those without a reason.
+    rank = int(reasons(network, ranker.model, ranked.take(np.arange(place))).astype(bool).sum())
+    return _Standing("listed", f"{name} is {_ordinal(rank)} in the list of {owner}.", rank)
+
+
+def _evidence(network: Network, topic: Topic, person: int, candidate: int) -> list[str]:
     if topic.details:
-        clauses = topic.details(network, int(pair.person[0]), int(pair.candidate[0]))
+        clauses = topic.details(network, person, candidate)
     else:
-        clauses = list(topic.reason(network, pair)) if topic.reason else []
+        clauses = list(topic.reason(network, Pairs.of(person, candidate))) if topic.reason else []
     return [clause[0].upper() + clause[1:] for clause in clauses if clause]
 
 
-def _standing(ranker: Ranker, person: int, candidate: int) -> tuple[int | None, str]:
-    ranked, k = ranker.rank(np.array([person], np.int32), ranker.count), ranker.query.k
-    places = np.flatnonzero(ranked.pairs.candidate == candidate)
-    if not places.size:
-        if ranked.pairs.size < ranker.count:
-            return None, "Nothing that this method uses connects the two of you."
-        return None, f"They are not among the {ranker.count} people closest to you, from whom your list is picked."
-    place = int(places[0]) + 1
-    if place > k:
-        return None, f"They come at number {place}, and your list ends at {k}."
-    explained = reasons(ranker.network, ranker.model, ranked.take(np.arange(place))).astype(bool)
-    if not explained[-1]:
-        return None, "There is no reason to give for them, and nobody is suggested without one."
-    return int(explained.sum()), f"They are number {explained.sum()} in your list."
+def explain_empty(ranker: Ranker, person: int) -> str:
+    """Why this person's list is empty, and what would fill it."""
+    network, query = ranker.network, ranker.query
+    name = network.people["name"][person]
+    nobody = Csr(np.zeros(2, np.int64), np.zeros(0, np.int32), np.zeros((0, 1), np.float32))
+    unlimited = Ranker(network, ranker.model, Query(include_known=query.include_known), ranker.admission.choices)
+    if _limits(query) and any(reasons(network, ranker.model, unlimited.rank(_one(person)))):
+        return f"There is nobody to suggest to {name} among the people {_limits(query)}. Try with fewer limits."
+    if not unlimited.admission.admit(_one(person), nobody, at_least=1).indices.size:
+        return f"There is nobody left to suggest: {name} already knows, or has dismissed, everybody else."
+    if network.link_kind in ("follows", "messages") or network.has("manager"):
+        wanted = "their manager, department, groups or a few follows"
+    else:
+        wanted = "their affiliation, topics, papers, or facts such as where they studied and worked"
+    method = (
+        "" if ranker.model.method == "auto" else f" The method auto uses more of the data than {ranker.model.method}."
+    )
+    return f"Nothing in the data joins {name} to anybody new. Add {wanted}, and import again.{method}"
+
+
+def _one(person: int) -> Array:
+    return np.array([person], np.int32)
+
+
+def _ordinal(number: int) -> str:
+    ending = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number:,}{ending}"

@@ -31,7 +31,7 @@ _INDEX, _ARRAYS = "index.txt", "arrays.npy"
 def _fingerprint() -> str:
     digest = hashlib.sha256()
     for package in ("network", "signals", "ranking", "explain", "workspace"):
-        for file in sorted((Path(__file__).parents[1] / package).glob("*.*")):
+        for file in sorted((Path(__file__).parents[1] / package).glob("*.py")):
             digest.update(file.read_bytes())
     return digest.hexdigest()[:16]
 

@@ -5,19 +5,22 @@ import threading
 import time
 import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from whomto.errors import WorkspaceError
+from whomto.errors import InputError, WorkspaceError
 from whomto.network.choices import FEEDBACK_SCHEMA, Choices
-from whomto.network.names import find_people
+from whomto.network.names import AMBIGUOUS, find_people
 from whomto.network.network import UNDATED, Network
 from whomto.network.notes import counted, examples
+from whomto.network.tables import VERDICTS
 from whomto.workspace.files import OWNER_ONLY, cause_of
 
+_LONGEST_COMMENT = 10_000
 _COLUMNS = {"person": pl.String, "candidate": pl.String, "verdict": pl.String, "comment": pl.String, "time": pl.Int64}
 
 # `time` is the verdict's, in microseconds since 1970. A cleared verdict stays as NULL with its time, so
@@ -28,6 +31,7 @@ CREATE TABLE IF NOT EXISTS feedback (
     PRIMARY KEY (person, candidate)
 ) WITHOUT ROWID
 """
+_PAIR = "SELECT verdict, nullif(comment, '') FROM feedback WHERE person = ? AND candidate = ?"
 _TYPED = """
 INSERT INTO feedback VALUES (?1, ?2, ?3, ?4, coalesce(?5, ?6)) ON CONFLICT DO UPDATE SET
     verdict = iif(?5 IS NULL, verdict, ?3), comment = coalesce(?4, comment), time = max(time, coalesce(?5, time))
@@ -38,6 +42,14 @@ INSERT INTO feedback VALUES (?1, ?2, ?3, ?4, iif(?3 IS NULL, ?6, ?5)) ON CONFLIC
     comment = iif(?5 >= time, coalesce(?4, comment), coalesce(comment, ?4)),
     time = iif(?3 IS NULL, time, max(time, ?5))
 """
+
+
+@dataclass(frozen=True)
+class Feedback:
+    person: str
+    candidate: str
+    verdict: str | None
+    comment: str | None
 
 
 class FeedbackLog:
@@ -76,11 +88,22 @@ class FeedbackLog:
         )
         return Choices(latest.drop_nulls("verdict").select(*FEEDBACK_SCHEMA))
 
-    def record(self, person: str, candidate: str, verdict: str | None, comment: str | None, *, clear: bool) -> None:
-        """Set the verdict, the comment or both, and keep the other."""
-        now = time.time_ns() // 1000 if verdict or clear else None
-        with self._changing(_TYPED, [(person, candidate, verdict, comment, now)]):
-            pass
+    def record(self, person: str, candidate: str, verdict: str | None, comment: str | None) -> Feedback:
+        """Set the verdict, the comment or both, and keep the other. Returns what holds afterwards."""
+        word = verdict and "-".join(verdict.lower().replace("_", " ").split())
+        if word not in (None, *VERDICTS, "clear"):
+            raise InputError(f"'{verdict}' is not a verdict. Use one of: {', '.join(VERDICTS)}, clear.")
+        if comment and len(comment) > _LONGEST_COMMENT:
+            raise InputError(f"The comment has {len(comment):,} characters. Shorten it to {_LONGEST_COMMENT:,}.")
+        if word or comment is not None:
+            now = time.time_ns() // 1000 if word else None
+            with self._changing(_TYPED, [(person, candidate, None if word == "clear" else word, comment, now)]):
+                pass
+        row = None
+        if self.revision():
+            with self._connection() as database:
+                row = database.execute(_PAIR, (person, candidate)).fetchone()
+        return Feedback(person, candidate, *(row or (None, None)))
 
     @contextmanager
     def importing(self, table: pl.DataFrame | None, network: Network, notes: list[str]) -> Iterator[None]:
@@ -90,7 +113,7 @@ class FeedbackLog:
             return
         ids, unknown = network.people["id"], set()
         for end in ("person", "candidate"):
-            found = find_people(network.people, table[end]).replace(-1, None)
+            found = find_people(network.people, table[end]).replace(AMBIGUOUS, None)
             unknown |= set(table[end].filter(found.is_null()))
             table = table.with_columns(ids.gather(found).fill_null(table[end]).alias(end))
         if unknown:
@@ -119,8 +142,8 @@ class FeedbackLog:
                 yield self._memory
             return
         try:
-            if not self._path.exists():
-                self._path.touch(OWNER_ONLY)
+            with suppress(OSError):  # It exists, or else SQLite reports the same cause.
+                self._path.touch(OWNER_ONLY, exist_ok=False)
             with closing(sqlite3.connect(self._path, timeout=60, isolation_level=None)) as database:
                 yield database
         except sqlite3.OperationalError as error:

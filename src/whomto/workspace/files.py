@@ -36,8 +36,10 @@ def cause_of(error: Exception) -> str:
 
 
 @contextmanager
-def replaced(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+def replaced(path: str | os.PathLike[str], *endings: str) -> Iterator[BinaryIO]:
     """A file of the user's. It takes the place of `path`, and its permissions, only if the block succeeds."""
+    if Path(path).suffix.lower() not in endings:
+        raise InputError(f"Cannot write '{path}': its name must end in {' or '.join(endings)}.")
     target = Path(os.path.realpath(path))
     draft = target.parent / f".whomto-{secrets.token_hex(4)}.part"
     try:

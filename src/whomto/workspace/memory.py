@@ -46,5 +46,5 @@ def fit(
     network, notes = assemble(reading.tables)
     with log.importing(reading.tables.get("feedback"), network, notes):
         pass
-    model = training.fit(network, chosen, log.choices(network), weights=weights or None, progress=progress)
+    model = training.fit(network, chosen, log.choices(network), weights=weights, progress=progress)
     return Fitted(network, model, log, reading.notes + notes, progress)

@@ -1,37 +1,41 @@
 """Lists into files, a block at a time."""
 
+import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
 import polars as pl
 
-from whomto.errors import InputError
-
-Writer = Callable[[Iterable[pl.DataFrame], BinaryIO], None]
+from whomto.workspace.files import replaced
 
 _ROWS_AT_ONCE = 50_000
 
 
-def writer_for(name: str) -> Writer:
-    """By the file's ending."""
-    writers = {".csv": write_csv, ".parquet": write_parquet, ".jsonl": write_json_lines, ".ndjson": write_json_lines}
-    if (ending := Path(name).suffix.lower()) not in writers:
-        raise InputError(f"Cannot tell the format of '{name}'. End its name in .csv, .parquet or .jsonl.")
-    return writers[ending]
+@contextmanager
+def opened(
+    out: str | os.PathLike[str] | BinaryIO, json_lines: bool
+) -> Iterator[Callable[[Iterable[pl.DataFrame]], None]]:
+    """A function that writes all the blocks, in the format of the path's ending."""
+    if isinstance(out, str | os.PathLike):
+        writers = {".csv": write_csv, ".parquet": write_parquet, ".jsonl": write_json_lines}
+        with replaced(out, *writers) as file:
+            yield partial(writers[Path(out).suffix.lower()], file=file)
+    else:
+        yield partial(write_json_lines if json_lines else write_csv, file=out)
 
 
 def write_csv(blocks: Iterable[pl.DataFrame], file: BinaryIO) -> None:
     """A text that a spreadsheet would run as a formula gets an apostrophe in front. Numbers are no formulas."""
     text = pl.col(pl.String)
-    is_formula = text.str.contains(r"^\s*[=+\-@\t\r]") & ~text.str.contains(r"^[+-]\d+(\.\d+)?$")
+    is_formula = text.str.contains(r"^\s*[=+\-@]") & ~text.str.contains(r"^[+-]\d+(\.\d+)?$")
     for number, rows in enumerate(_batches(blocks)):
-        risky = [name for name, found in rows.select(is_formula.any()).row(0, named=True).items() if found]
-        if risky:
-            rows = rows.with_columns(pl.when(is_formula).then(text.str.replace("^", "'")).otherwise(text).name.keep())
-        rows.write_csv(encoded := BytesIO(), include_header=number == 0)
+        safe = rows.with_columns(pl.when(is_formula).then(text.str.replace("^", "'")).otherwise(text).name.keep())
+        safe.write_csv(encoded := BytesIO(), include_header=number == 0)
         file.write(encoded.getbuffer())
 
 

@@ -1,10 +1,12 @@
 """From what a user types for a person to their dense id."""
 
 from bisect import bisect_left
+from dataclasses import dataclass, fields
 
 import polars as pl
 
 from whomto.errors import UnknownPersonError
+from whomto.explain.absence import ABSENT, not_attending
 from whomto.network.names import AMBIGUOUS, find_people, name_key, reference_key
 from whomto.network.network import Network
 
@@ -13,6 +15,34 @@ Reference = str | int
 
 _MOST_SHOWN = 8
 _LONGEST = 320  # Of an e-mail address.
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    name: str
+    title: str | None
+    department: str | None
+    institution: str | None
+
+    @classmethod
+    def at(cls, network: Network, row: int) -> "Person":
+        return cls(*(network.people[column][row] for column in PROFILE))
+
+    @property
+    def role(self) -> str:
+        """What tells them from a namesake."""
+        return ", ".join(filter(None, (self.title, self.department, self.institution)))
+
+
+PROFILE = [field.name for field in fields(Person)]
+
+
+def find_taking_part(network: Network, reference: Reference) -> int:
+    person = find(network, reference)
+    if not network.eligible[person]:
+        raise UnknownPersonError(not_attending(network.people["name"][person]) if network.active[person] else ABSENT)
+    return person
 
 
 def find(network: Network, reference: Reference) -> int:
@@ -30,12 +60,14 @@ def find(network: Network, reference: Reference) -> int:
     key = pl.select(reference_key(pl.lit(text))).item()
     people = network.people.with_row_index("row").filter("active")
     if found is None:
-        close = _close(people, text, key)
+        close = _close(people.filter("eligible"), text, key)
         advice = f"Did you mean:{_listing(close)}" if close.height else "Give an id, an e-mail or a full name."
         raise UnknownPersonError(f"Nobody has the id, e-mail or name '{text}'. {advice}")
     fitting = people.filter((reference_key(pl.col("name")) == key) | (pl.col("email").str.to_lowercase() == key))
     if fitting.height == 1:
         return int(fitting["row"][0])
+    if fitting.is_empty():
+        raise UnknownPersonError(ABSENT)
     raise UnknownPersonError(f"'{text}' fits more than one person. Give the id of the one you mean:{_listing(fitting)}")
 
 
@@ -56,10 +88,8 @@ def _close(people: pl.DataFrame, text: str, key: str) -> pl.DataFrame:
 
 
 def _listing(people: pl.DataFrame) -> str:
-    lines = []
-    for row in people.head(_MOST_SHOWN).iter_rows(named=True):
-        about = dict.fromkeys(row[column] for column in ("name", "title", "department", "institution"))
-        lines.append(f"{row['id']}  {', '.join(text for text in about if text and text != row['id'])}".strip())
+    shown = [Person(*row) for row in people.select(PROFILE).head(_MOST_SHOWN).iter_rows()]
+    lines = [f"{p.id}  {', '.join(filter(None, (p.name * (p.name != p.id), p.role)))}".strip() for p in shown]
     if people.height > _MOST_SHOWN:
         lines.append(f"and {people.height - _MOST_SHOWN:,} more")
     return "".join(f"\n  {line}" for line in lines)

@@ -2,35 +2,36 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 import polars as pl
 
 from whomto.errors import InputError
-from whomto.network.choices import Choices
+from whomto.network.arrays import Array
 from whomto.network.network import Network
-from whomto.network.tables import VERDICTS
 from whomto.progress import Progress
 from whomto.ranking.query import Goal, Query
 from whomto.workspace import output
-from whomto.workspace.feedback import FeedbackLog
+from whomto.workspace.feedback import Feedback, FeedbackLog
 from whomto.workspace.files import replaced
-from whomto.workspace.people import Reference, find
+from whomto.workspace.people import PROFILE, Person, Reference, find, find_taking_part
 
 if TYPE_CHECKING:
     from whomto.evaluate import Evaluation
-    from whomto.explain.why import Why
+    from whomto.explain.why import Explanation
     from whomto.ranking.model import Model
     from whomto.ranking.ranker import Ranker
 
+FilePath = str | os.PathLike[str]
+
 
 class ListOptions(TypedDict, total=False):
-    """See `Query`, which has the defaults."""
+    """The fields of `Query`, which has their meanings and defaults."""
 
     k: int
     goal: Goal
@@ -48,12 +49,23 @@ class Written:
     without_list: int
 
 
+class _Answers(NamedTuple):
+    """One network, model and state of the feedback, with a ranker for each of the latest queries."""
+
+    network: Network
+    revision: int
+    ranker: Callable[[Query], "Ranker"]
+
+
 class Recommender(ABC):
-    """Whom each person should meet, and why. Any number of threads may call it at once."""
+    """Whom each person should meet, and why. Any number of threads may call it at once.
+
+    A person is given as an id, an e-mail or a name.
+    """
 
     def __init__(self, log: FeedbackLog, progress: Progress) -> None:
         self._log, self._progress = log, progress
-        self._answers: tuple[Network, int, _Answers] | None = None
+        self._answers: _Answers | None = None
 
     @abstractmethod
     def _network(self) -> Network:
@@ -64,156 +76,127 @@ class Recommender(ABC):
         """The newest network, and a model for it."""
 
     def _ranker(self, options: ListOptions) -> "Ranker":
-        (network, model), revision = self._built(), self._log.revision()
-        held = self._answers
-        if held is None or held[0] is not network or held[1] != revision:
-            held = self._answers = network, revision, _Answers(network, model, self._log.choices(network))
-        return held[2].ranker(_query(**options))
+        from whomto.ranking.ranker import Ranker
+
+        query = _query(options)
+        (network, model), revision, held = self._built(), self._log.revision(), self._answers
+        if held is None or held.network is not network or held.revision != revision:
+            choices = self._log.choices(network)
+            rankers = lru_cache(16)(lambda query: Ranker(network, model, query, choices))
+            held = self._answers = _Answers(network, revision, rankers)
+        return held.ranker(query)
+
+    def people(self) -> pl.DataFrame:
+        """Everybody who can get a list: id, name, title, department, institution."""
+        return self._network().people.filter("eligible").select(PROFILE)
+
+    def person(self, person: Reference) -> Person:
+        """Raises UnknownPersonError, with the close ones, unless it fits exactly one who is taking part."""
+        network = self._network()
+        return Person.at(network, find_taking_part(network, person))
 
     def recommend(self, person: Reference, **options: Unpack[ListOptions]) -> pl.DataFrame:
         """One person's list: person, rank, candidate, name, score, reason. `advice` explains an empty one."""
         from whomto.explain.lists import lists
 
         ranker = self._ranker(options)
-        return next(lists(ranker, np.array([_reader(ranker.network, person)], np.int32)))[1]
+        return next(lists(ranker, np.array([find_taking_part(ranker.network, person)], np.int32)))[1]
 
-    def advice(self, person: Reference, **options: Unpack[ListOptions]) -> str:
-        """Why this person's list is empty, if it is, and what would fill it."""
-        from whomto.explain.absence import why_empty
+    def advice(self, person: Reference, **options: Unpack[ListOptions]) -> str | None:
+        """Why this list is empty, and what to add; None if it is not."""
+        from whomto.explain.why import explain_empty
 
+        if self.recommend(person, **options).height:
+            return None
         ranker = self._ranker(options)
-        return why_empty(ranker, _reader(ranker.network, person))
-
-    def who(self, person: Reference) -> dict[str, Any]:
-        """The id, name, title, department and institution of the person whom this refers to."""
-        network = self._network()
-        row = network.people.row(_reader(network, person), named=True)
-        return {column: row[column] for column in ("id", "name", "title", "department", "institution")}
-
-    def why(self, person: Reference, candidate: Reference, **options: Unpack[ListOptions]) -> "Why":
-        """What speaks for `candidate`, as `person` may see it, and why they are or are not in the list."""
-        from whomto.explain.why import why
-
-        ranker = self._ranker(options)
-        return why(ranker, _reader(ranker.network, person), find(ranker.network, candidate))
-
-    def feedback(
-        self,
-        person: Reference,
-        candidate: Reference,
-        verdict: Literal["knows", "interested", "not-interested", "clear"] | None = None,
-        *,
-        comment: str | None = None,
-    ) -> None:
-        """Record a verdict, a comment or both. It holds at once, and through every import and build."""
-        if verdict not in (*VERDICTS, "clear", None) or (verdict is None and comment is None):
-            raise InputError(f"Give a verdict ({', '.join(VERDICTS)} or clear), a comment, or both.")
-        network = self._network()
-        ids = [network.people["id"][find(network, reference)] for reference in (person, candidate)]
-        if ids[0] == ids[1]:
-            raise InputError(f"Feedback is about somebody else, and both of these are '{ids[0]}'.")
-        text = comment and comment.encode(errors="replace").decode()
-        self._log.record(ids[0], ids[1], verdict if verdict in VERDICTS else None, text, clear=verdict == "clear")
-
-    def evaluate(
-        self, methods: Sequence[str] | None = None, *, report: str | os.PathLike[str] | None = None
-    ) -> "Evaluation":
-        """Backtest on this data's own history, and write `report` as HTML. The first of `methods` leads it."""
-        from whomto.evaluate import evaluate
-
-        network = self._network()
-        with replaced(report) if report else nullcontext() as file:  # A wrong path fails before the long work.
-            evaluation = evaluate(network, self._log.choices(network), methods=methods, progress=self._progress)
-            if file:
-                file.write(evaluation.to_html().encode())
-        return evaluation
-
-    def export(self, *, graph: str | os.PathLike[str]) -> None:
-        """Write the public part of the network as GraphML."""
-        from whomto.explain.graphml import write_graphml
-
-        network = self._network()
-        with replaced(graph) as file:
-            write_graphml(network, file)
-
-    def example(self) -> str:
-        """The id of somebody whose list is worth showing: one of the better connected."""
-        from whomto.network.links import followees
-
-        network = self._built()[0]
-        people = np.flatnonzero(network.eligible)
-        by_links = people[np.argsort(followees(network).degrees()[people], kind="stable")]
-        return network.people["id"][int(by_links[len(people) * 2 // 3])]
+        return explain_empty(ranker, find(ranker.network, person))
 
     def recommend_all(self, **options: Unpack[ListOptions]) -> pl.DataFrame:
         """Everybody's lists, in the order of their ids."""
-        return pl.concat(self._all_lists(self._ranker(options)))
+        ranker = self._ranker(options)
+        return pl.concat(self._lists(ranker, np.flatnonzero(ranker.network.eligible)))
 
-    def write_all(
+    def write_lists(
         self,
-        out: str | os.PathLike[str] | BinaryIO,
+        out: FilePath | BinaryIO,
+        person: Reference | None = None,
         *,
         json_lines: bool = False,
         **options: Unpack[ListOptions],
     ) -> Written:
-        """Stream everybody's lists to a .csv, .parquet or .jsonl path, or to an open file as CSV or JSON Lines."""
-        write: output.Writer = output.write_json_lines if json_lines else output.write_csv
-        if isinstance(out, str | os.PathLike):
-            write = output.writer_for(os.fspath(out))
-        ranker = self._ranker(options)
-        rows = people = 0
+        """Stream everybody's lists, or one person's, without holding them in memory.
 
-        def blocks() -> Iterator[pl.DataFrame]:
-            nonlocal rows, people
-            for block in self._all_lists(ranker):
-                rows, people = rows + block.height, people + int((block["rank"].to_numpy() == 1).sum())
-                yield block
+        A path's ending gives its format: .csv, .parquet or .jsonl. An open file gets CSV, or `json_lines`.
+        """
+        rows = with_list = 0
 
-        if isinstance(out, str | os.PathLike):
-            with replaced(out) as file:
-                write(blocks(), file)
-        else:
-            write(blocks(), out)
-        return Written(rows, people, int(ranker.network.eligible.sum()) - people)
+        def counted(block: pl.DataFrame) -> pl.DataFrame:
+            nonlocal rows, with_list
+            rows, with_list = rows + block.height, with_list + int((block["rank"].to_numpy() == 1).sum())
+            return block
 
-    def _all_lists(self, ranker: "Ranker") -> Iterator[pl.DataFrame]:
+        with output.opened(out, json_lines) as write:
+            ranker = self._ranker(options)
+            people = np.flatnonzero(ranker.network.eligible)
+            if person is not None:
+                people = np.array([find_taking_part(ranker.network, person)])
+            write(map(counted, self._lists(ranker, people)))
+        return Written(rows, with_list, len(people) - with_list)
+
+    def _lists(self, ranker: "Ranker", people: Array) -> Iterator[pl.DataFrame]:
         from whomto.explain.lists import LIST_SCHEMA, lists
 
-        people, done = np.flatnonzero(ranker.network.eligible).astype(np.int32), 0
-        self._progress("Ranking", 0, len(people))
+        self._progress("Ranking", done := 0, len(people))
         yield pl.DataFrame(schema=LIST_SCHEMA)
         for count, block in lists(ranker, people):
             self._progress("Ranking", done := done + count, len(people))
             yield block
 
+    def why(self, person: Reference, candidate: Reference, **options: Unpack[ListOptions]) -> "Explanation":
+        """Where `candidate` stands in the list of `person`, or why they are not in it, and the evidence."""
+        from whomto.explain.why import explain
 
-def _reader(network: Network, reference: Reference) -> int:
-    """Somebody who gets a list. Those who left and those who stay out by choice get the same answer."""
-    person = find(network, reference)
-    if not network.active[person]:
-        raise InputError(f"'{reference}' is not taking part, so there is no list for them.")
-    if not network.eligible[person]:
-        raise InputError(f"'{reference}' is named in the data, but is not on the list of attendees or staff.")
-    return person
+        ranker = self._ranker(options)
+        return explain(ranker, find_taking_part(ranker.network, person), find(ranker.network, candidate))
+
+    def feedback(
+        self, person: Reference, candidate: Reference, verdict: str | None = None, *, comment: str | None = None
+    ) -> Feedback:
+        """Record knows, interested, not-interested or clear, or a comment. Returns what now holds for the pair."""
+        network = self._network()
+        pair = [Person.at(network, find_taking_part(network, reference)) for reference in (person, candidate)]
+        if pair[0] == pair[1]:
+            raise InputError(f"Feedback is about somebody else, but both people are {pair[0].name}.")
+        return self._log.record(pair[0].id, pair[1].id, verdict, comment)
+
+    def evaluate(self, methods: str | Sequence[str] | None = None, *, report: FilePath | None = None) -> "Evaluation":
+        """Test the methods, by default all, on the data's own past. `report` is the path for an HTML page."""
+        from whomto.evaluate import evaluate
+
+        network, names = self._network(), [methods] if isinstance(methods, str) else methods
+        with nullcontext() if report is None else replaced(report, ".html", ".htm") as file:
+            evaluation = evaluate(network, self._log.choices(network), methods=names, progress=self._progress)
+            if file:
+                file.write(evaluation.to_html().encode())
+        return evaluation
+
+    def export(self, graph: FilePath) -> None:
+        """Write the public part of the network as GraphML."""
+        from whomto.explain.graphml import write_graphml
+
+        network = self._network()
+        with replaced(graph, ".graphml") as file:
+            self._progress("Writing the graph", 0, 1)
+            write_graphml(network, file)
 
 
-class _Answers:
-    """One network, model and state of the feedback, with a ranker for each of the latest queries."""
-
-    def __init__(self, network: Network, model: "Model", choices: Choices) -> None:
-        from whomto.ranking.ranker import Ranker
-
-        self.ranker = lru_cache(16)(lambda query: Ranker(network, model, query, choices))
-
-
-def _query(
-    *,
-    k: int = 10,
-    goal: Goal = "connect",
-    include_known: bool = False,
-    same: str | Iterable[str] = (),
-    other: str | Iterable[str] = (),
-    group: str | None = None,
-) -> Query:
-    same, other = ((names,) if isinstance(names, str) else tuple(names) for names in (same, other))
-    return Query(k=k, goal=goal, include_known=include_known, same=same, other=other, group=group)
+def _query(options: ListOptions) -> Query:
+    fields: dict[str, Any] = dict(options)
+    for name in {"same", "other"} & set(fields):
+        attributes = [fields[name]] if isinstance(fields[name], str) else fields[name]
+        fields[name] = tuple(attribute.lower() for attribute in attributes)
+    if "k" in fields:
+        if not isinstance(fields["k"], int | np.integer):
+            raise InputError(f"k is {fields['k']!r}. Give a whole number of people.")
+        fields["k"] = min(int(fields["k"]), 2**30)  # Kernels take fixed-width integers.
+    return Query(**fields)

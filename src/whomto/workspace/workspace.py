@@ -152,34 +152,44 @@ class Workspace(Recommender):
 
         The method and its weights are remembered. Naming a method starts it from its own weights.
         """
+        self._pointer()
+        with self._store.writing(self._progress) as pointer:
+            if method is not None:
+                return self._build(pointer, method, dict(weights or {}), full)
+            return self._build(pointer, pointer.method, pointer.weights | dict(weights or {}), full)
+
+    def _build_if_stale(self) -> None:
+        """Of several callers that find it stale at once, only the first builds."""
+        with self._store.writing(self._progress) as pointer:
+            if pointer.derived.get("engine") != ENGINE or "build" not in pointer.derived:
+                self._build(pointer, pointer.method, pointer.weights, full=False)
+
+    def _build(self, before: Pointer, name: str, weights: dict[str, float], full: bool) -> Built:
+        self._progress("Preparing", 0, 1)
         from whomto.ranking import training
         from whomto.ranking.methods import method_named
         from whomto.ranking.staleness import is_fresh
         from whomto.workspace.building import warm
 
-        self._pointer()
-        with self._store.writing(self._progress) as before:
-            chosen = method_named(before.method if method is None else method)
-            weights = {**(before.weights if method is None else {}), **(weights or {})}
-            pointer, network = self._whole_network(replace(before, method=chosen.name, weights=weights))
-            choices = self._log.choices(network)
-            model = None
-            if not full and (chosen.name, weights) == (before.method, before.weights):
-                model = self._last_model(pointer)
-            kept = model is not None and is_fresh(model, network, chosen, choices)
-            if model is None or not kept:
-                self._progress("Training", 0, 1)
-                model = training.fit(network, chosen, choices, weights=weights or None, progress=self._progress)
-            elif "build" not in pointer.derived:
-                model = training.refresh(network, model)
-            if not (kept and "build" in pointer.derived):
-                warm(network, model, self._progress)
-                self._progress("Saving", 0, 1)
-                with self._store.new_folder("build") as folder:
-                    save_build(folder, model, network.views)
-                derived = {"engine": ENGINE, "network": pointer.derived["network"], "build": folder.name}
-                self._store.commit(replace(pointer, derived=derived))
-        return Built(chosen.name, weights, not kept, int(network.eligible.sum()), model.note)
+        method, weights = method_named(name), {key: float(weight) for key, weight in weights.items()}
+        pointer, network = self._whole_network(replace(before, method=method.name, weights=weights))
+        choices, people = self._log.choices(network), int(network.eligible.sum())
+        model = None if full or weights != before.weights else self._last_model(pointer)
+        if model is not None and is_fresh(model, network, method, choices):
+            built = Built(method.name, weights, False, people, model.note)
+            if "build" in pointer.derived:
+                return built
+            model = training.refresh(network, model)
+        else:
+            model = training.fit(network, method, choices, weights=weights, progress=self._progress)
+            built = Built(method.name, weights, True, people, model.note)
+        warm(network, model, self._progress)
+        self._progress("Saving", 0, 1)
+        with self._store.new_folder("build") as folder:
+            save_build(folder, model, network.views)
+        derived = {"engine": ENGINE, "network": pointer.derived["network"], "build": folder.name}
+        self._store.commit(replace(pointer, derived=derived))
+        return built
 
     def _whole_network(self, pointer: Pointer) -> tuple[Pointer, Network]:
         """The stored network; or, if that is damaged or other code made it, a new one."""
@@ -211,7 +221,7 @@ class Workspace(Recommender):
             if opened and opened.pointer == pointer:
                 return opened
             if pointer.derived.get("engine") != ENGINE:
-                self.build()
+                self._build_if_stale()
                 continue
             try:
                 build = pointer.derived.get("build")
@@ -229,7 +239,7 @@ class Workspace(Recommender):
 
     def _built(self) -> tuple[Network, "Model"]:
         while (opened := self._open()).model is None:
-            self.build()
+            self._build_if_stale()
         return opened.network, opened.model
 
 
