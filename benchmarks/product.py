@@ -1,0 +1,60 @@
+"""The whole job through the command line, each step a process. Parts of one run share these results."""
+
+import json
+import tempfile
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from benchmarks import inputs
+from benchmarks.measure import Bench, Cost, check, process
+from whomto import demo
+
+
+class Job(NamedTuple):
+    tables: Path
+    workspace: Path
+    steps: dict[str, Cost]
+    people: int
+
+    @property
+    def total(self) -> Cost:
+        return Cost(sum(step.seconds for step in self.steps.values()), max(step.peak for step in self.steps.values()))
+
+
+def whomto(workspace: Path, *arguments: object) -> Cost:
+    return process("whomto", *arguments, "-w", workspace)
+
+
+def whole_job(bench: Bench, tables: Path) -> Job:
+    """With default settings, and kernels already compiled."""
+    _compile_kernels(bench)
+    return _job(bench, tables)
+
+
+@cache
+def company_job(bench: Bench, people: int) -> Job:
+    return whole_job(bench, inputs.written(demo.company(people), bench.scratch / f"company-{people}"))
+
+
+def _job(bench: Bench, tables: Path) -> Job:
+    folder = Path(tempfile.mkdtemp(dir=bench.scratch))
+    workspace, out = folder / "workspace", folder / "lists.csv"
+    steps = {
+        "import": whomto(workspace, "import", tables, "--json"),
+        "build": whomto(workspace, "build"),
+        "recommend --all": whomto(workspace, "recommend", "--all", "--out", out),
+    }
+    rows, reasons = pl.scan_csv(out, infer_schema=False).select(pl.len(), pl.col("reason").count()).collect().row(0)
+    check(0 < rows == reasons, f"{tables.name} gives lists, with a reason in every row")
+    out.unlink()
+    return Job(tables, workspace, steps, json.loads(steps["import"].output)["people"])
+
+
+@cache
+def _compile_kernels(bench: Bench) -> None:
+    company = inputs.facts(inputs.private_messages(demo.company(1000)))
+    for name, tables in {"first-company": company, "first-conference": demo.conference(200)}.items():
+        _job(bench, inputs.written(tables, bench.scratch / name))
