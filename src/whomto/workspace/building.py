@@ -10,7 +10,7 @@ from whomto.explain.why import explain
 from whomto.network.arrays import Pairs
 from whomto.network.network import Network
 from whomto.progress import Progress
-from whomto.ranking.model import Model, warm_signals
+from whomto.ranking.model import Model, warm_up
 from whomto.ranking.query import Query
 from whomto.ranking.ranker import Ranker
 from whomto.threads import in_parallel
@@ -21,7 +21,7 @@ _SAMPLE = 8
 def warm(network: Network, model: Model, progress: Progress) -> None:
     """Fill `network.views` by doing each kind of work once, for a few people."""
     progress("Indexing", 0, 1)
-    warm_signals(network, model.signals)
+    warm_up(network, model)
     eligible = np.flatnonzero(network.eligible).astype(np.int32)
     people = eligible[:: max(len(eligible) // _SAMPLE, 1)]
     ranker = Ranker(network, model)
