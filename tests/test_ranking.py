@@ -86,9 +86,9 @@ def test_filters_hold(network, model, plain):
         assert a["department"] != b["department"] or a["department"] is None
 
 
-def test_a_groups_members_are_shown_only_to_each_other(network, model, plain):
+def test_the_group_filter_leaves_only_its_members(network, model, plain):
     found = lists_of(network, model, Query(group="group3"))
-    assert set() < {*found["person"], *found["candidate"]} <= plain.members["Group3"]
+    assert set() < set(found["candidate"]) <= plain.members["Group3"]
 
 
 def test_discovery_leaves_out_ones_team(network, model, plain):

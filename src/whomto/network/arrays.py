@@ -59,14 +59,16 @@ class Csr(NamedTuple):
     def of(cls, rows: ArrayLike, columns: ArrayLike, size: int, *channels: ArrayLike) -> "Csr":
         """`size` rows from entries in any order. Repeated entries add up; without channels each is 1."""
         keys = np.asarray(rows, np.int64) << 32 | np.asarray(columns, np.int64)
-        order = np.argsort(keys, kind="stable")
-        keys = keys[order]
-        starts = np.flatnonzero(np.diff(keys, prepend=-1))
-        values = np.empty((len(starts), len(channels) or 1), np.float32)
-        for i, channel in enumerate(channels or [1]):
-            entries = np.broadcast_to(np.asarray(channel, np.float32), keys.shape)
-            values[:, i] = np.add.reduceat(entries[order], starts)
-        keys = keys[starts]
+        if not channels:
+            keys, counts = np.unique(keys, return_counts=True)
+            values = counts.astype(np.float32)[:, None]
+        else:
+            order = np.argsort(keys, kind="stable")
+            starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+            keys, values = keys[order[starts]], np.empty((len(starts), len(channels)), np.float32)
+            for i, channel in enumerate(channels):
+                entries = np.broadcast_to(np.asarray(channel, np.float32), order.shape)[order]
+                values[:, i] = np.add.reduceat(entries, starts) if len(starts) < len(order) else entries
         return cls(np.searchsorted(keys, np.arange(size + 1) << 32), keys.astype(np.int32), values)
 
     @classmethod

@@ -139,10 +139,10 @@ def _lookup(matrix: Csr, rows: Array, columns: Array, found: Array) -> None:
                 found[channel, i] = matrix.values[entry, channel]
 
 
-def heaviest(matrix: Csr, most: int, salt: Array | None = None) -> Csr:
-    """The `most` heaviest entries of each row, heaviest first, by the first channel."""
+def heaviest(matrix: Csr, most: int, salt: Array | None = None, *, in_order: bool = True) -> Csr:
+    """The `most` heaviest entries of each row by the first channel; heaviest first, if `in_order`."""
     weights = np.ascontiguousarray(matrix.values[:, 0])
-    indptr, entries = top_entries(matrix.indptr, matrix.indices, weights, most, salt)
+    indptr, entries = top_entries(matrix.indptr, matrix.indices, weights, most, salt, in_order=in_order)
     return Csr(indptr, matrix.indices[entries], weights[entries][:, None])
 
 
@@ -152,9 +152,9 @@ def top_pairs(pairs: Pairs, scores: Array, most: int) -> Array:
 
 
 def top_entries(
-    indptr: Array, indices: Array, weights: Array, most: int, salt: Array | None = None
+    indptr: Array, indices: Array, weights: Array, most: int, salt: Array | None = None, *, in_order: bool = True
 ) -> tuple[Array, Array]:
-    """The row bounds and positions of each row's `most` largest float32 weights, largest first.
+    """The row bounds and positions of each row's `most` largest float32 weights; largest first, if `in_order`.
 
     Equal weights come in an order that looks random, and depends only on the index and the row's `salt`.
     """
@@ -162,21 +162,30 @@ def top_entries(
     kept_indptr = np.concatenate(([0], np.cumsum(sizes)))
     entries, keys = np.empty(kept_indptr[-1], np.int64), np.empty(sizes.max(initial=0), np.int64)
     salt = np.arange(len(sizes), dtype=np.int32) if salt is None else salt
-    _pick_top(indptr, indices, weights.view(np.int32), salt, kept_indptr, keys, entries)
+    _pick_top(indptr, indices, weights.view(np.int32), salt, in_order, kept_indptr, keys, entries)
     return kept_indptr, entries
 
 
 @kernel
 def _pick_top(
-    indptr: Array, indices: Array, weight_bits: Array, salt: Array, kept_indptr: Array, keys: Array, entries: Array
+    indptr: Array,
+    indices: Array,
+    weight_bits: Array,
+    salt: Array,
+    in_order: bool,
+    kept_indptr: Array,
+    keys: Array,
+    entries: Array,
 ) -> None:
     # A heap holds the largest so far, with the smallest of them on top.
     for row in range(len(indptr) - 1):
         base, size = kept_indptr[row], kept_indptr[row + 1] - kept_indptr[row]
         end, row_salt = indptr[row + 1], salt[row] * 40503
         for place in range(size):
-            keys[place] = -(2**63)
-        for entry in range(indptr[row], end + size):
+            keys[place], entries[base + place] = -(2**63), indptr[row] + place
+        if size == end - indptr[row] and not in_order:
+            continue
+        for entry in range(indptr[row], end + size * in_order):
             if entry < end:
                 bits = np.int64(weight_bits[np.uint64(entry)])
                 key = (bits ^ (bits >> 31 & 0x7FFFFFFF)) << 32  # Integers that order as the floats do.

@@ -9,7 +9,7 @@ from whomto.network.arrays import Array, scramble
 from whomto.network.network import Network
 from whomto.network.sparse import lookup
 from whomto.ranking.history import Cut
-from whomto.ranking.model import Model, pair_features, warm_signals
+from whomto.ranking.model import Model, pair_features, warm_up
 from whomto.ranking.ranker import Ranker
 from whomto.threads import in_parallel
 
@@ -59,7 +59,7 @@ def examples_at(cut: Cut, model: Model, *, rows: int, thinned: bool) -> Examples
         features = pair_features(cut.past, model.signals, kept)
         return Examples(features, positive[keep], stands_for, np.diff(kept.bounds()), kept.people())
 
-    warm_signals(cut.past, model.signals)
+    warm_up(cut.past, model)
     return Examples.joined(list(in_parallel(of_block, ranker.blocks(people))) or [of_block(people)])
 
 

@@ -1,6 +1,8 @@
 """A fitted method: which signals it reads, and how it turns their features into a score."""
 
 from collections.abc import Sequence
+from functools import partial
+from operator import call
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,7 @@ from whomto.network.network import Network
 from whomto.ranking.forest import Forest
 from whomto.ranking.linear import Linear
 from whomto.ranking.methods import SIGNALS
+from whomto.ranking.routes import routes
 from whomto.signals.signal import Signal, Topic
 from whomto.threads import in_parallel
 
@@ -70,6 +73,11 @@ def pair_features(network: Network, signals: Sequence[Signal], pairs: Pairs) -> 
     return features
 
 
-def warm_signals(network: Network, signals: Sequence[Signal]) -> None:
-    """Derive the signals' views on all threads. Otherwise blocks of people would queue for one after another."""
-    list(in_parallel(lambda signal: pair_features(network, [signal], Pairs.of(0, 0)), signals))
+def warm_up(network: Network, model: Model) -> None:
+    """Derive the model's views on all threads. Otherwise blocks of people would queue for one after another."""
+    tasks = [partial(pair_features, network, [signal], Pairs.of(0, 0)) for signal in model.signals]
+    # Neighbours in the list wait for the same views, so the threads start from both ends.
+    tasks = [tasks[i // 2 if i % 2 else -1 - i // 2] for i in range(len(tasks))]
+    list(in_parallel(call, tasks))
+    if model.route_weights.any():
+        routes(network)

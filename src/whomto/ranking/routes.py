@@ -125,7 +125,8 @@ def routes(network: Network) -> Routes:
     def capped(steps: Callable[[Network], Steps]) -> Steps:
         first, second = steps(network)
         second = second.where(network.eligible[second.indices])
-        return heaviest(first, most // 2).normalised(), heaviest(second, most).normalised()
+        first, second = heaviest(first, most // 2, in_order=False), heaviest(second, most, in_order=False)
+        return first.normalised(), second.normalised()
 
     firsts, seconds = zip(*in_parallel(capped, _STEPS.values()), strict=True)
     offsets = np.cumsum([0, *(second.size for second in seconds)], dtype=np.int32)

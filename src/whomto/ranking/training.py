@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from operator import call
+from typing import Any
 
 import numpy as np
 
@@ -19,10 +21,10 @@ from whomto.ranking.forest import Forest
 from whomto.ranking.history import Cut, cut_at, cut_times, hide_links
 from whomto.ranking.linear import Linear
 from whomto.ranking.methods import Method
-from whomto.ranking.model import Model, feature_names, topics_of, warm_signals
+from whomto.ranking.model import Model, feature_names, topics_of, warm_up
 from whomto.ranking.query import Query
 from whomto.ranking.ranker import Ranker
-from whomto.ranking.routes import even_weights, fit_route_weights, routes
+from whomto.ranking.routes import even_weights, fit_route_weights
 from whomto.ranking.rule import LASTING, RULE, weights_for
 from whomto.ranking.staleness import link_sketch
 from whomto.threads import in_parallel
@@ -63,7 +65,7 @@ def fit(
 
 def refresh(network: Network, model: Model) -> Model:
     """The same ranker, for a network with other people or links than the one that it was fitted to."""
-    warm_signals(network, model.signals)
+    warm_up(network, model)
     ranker = Ranker(network, model, Query(goal="discover"))
 
     def interests(people: Array) -> tuple[Array, Array, Array]:
@@ -124,8 +126,11 @@ def _learn_from_links(network: Network, method: Method, model: Model, progress: 
         if people >= _FEWEST_PEOPLE:
             progress("Training", 0, 1)
             # Learning takes one thread, so another prepares the present meanwhile.
-            tasks = [partial(_learn, method, routed, examples), partial(_prepare, network, routed)]
-            learned, _ = in_parallel(lambda task: task(), tasks)
+            tasks: list[Callable[[], Any]] = [
+                partial(_learn, method, routed, examples),
+                partial(warm_up, network, routed),
+            ]
+            learned, _ = in_parallel(call, tasks)
             progress("Training", 1, 1)
             source = (
                 f"after {counted(len(cuts), 'moment')} in the past"
@@ -143,7 +148,7 @@ def _gather(
     """The model with its routes fitted on the middle cut, and examples from all the cuts."""
     progress("Replaying the past", 0, len(cuts))
     first = cuts[len(cuts) // 3]()
-    warm_signals(first.past, model.signals)
+    warm_up(first.past, model)
     later = first.links_of(first.people()[:1000])
     model = model._replace(route_weights=fit_route_weights(first.past, method.routes, later))
     is_auto = method.learner == "blend"
@@ -153,12 +158,6 @@ def _gather(
         parts.append(part)
         progress("Replaying the past", len(parts), len(cuts))
     return model, Examples.joined(parts)
-
-
-def _prepare(network: Network, model: Model) -> Model:
-    warm_signals(network, model.signals)
-    routes(network)
-    return model
 
 
 def _learn(method: Method, model: Model, examples: Examples) -> Model:

@@ -35,7 +35,8 @@ def _circles(network: Network, sets: Sets) -> Circles:
     recent = out.weighted(decay(out.values[:, 0], 0.15) + np.float32(0.05))
     made = recent.sums()
     links_into = spread(recent.weighted(recent.values[:, 0] / (made + 0.5)[out.rows()]), member_of, members.size)
-    linked_from = heaviest(spread(recent.transposed(network.size), member_of, members.size), network.breadth // 2)
+    linked_from = spread(recent.transposed(network.size), member_of, members.size)
+    linked_from = heaviest(linked_from, network.breadth // 2, in_order=False)
     return Circles(
         member_of,
         links_into,

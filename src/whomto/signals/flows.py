@@ -23,7 +23,7 @@ _FACT_HALF_LIFE = 0.25
 
 
 class Flow(NamedTuple):
-    """Transition chances, heaviest first: out of each node, and for the last step into each person."""
+    """Transition chances: out of each node, heaviest first, and for the last step into each person."""
 
     outflow: Csr
     inflow: Csr
@@ -31,7 +31,9 @@ class Flow(NamedTuple):
 
 def _flow(network: Network, graph: Csr, last_step: Csr) -> Flow:
     into_people = last_step.normalised().transposed(graph.size).take(np.arange(network.size))
-    return Flow(heaviest(graph.normalised(), network.breadth), heaviest(into_people, network.breadth // 2))
+    return Flow(
+        heaviest(graph.normalised(), network.breadth), heaviest(into_people, network.breadth // 2, in_order=False)
+    )
 
 
 def _walk(network: Network, flow: Flow, pairs: Pairs, steps: int) -> list[Array]:
