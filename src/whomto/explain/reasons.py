@@ -9,6 +9,7 @@ from whomto.ranking.ranker import Ranked
 from whomto.signals.signal import Topic
 
 _ONLY_PRIVATE = "fits the overall pattern of messages, whose details stay private"
+_OPENING = 19  # Two clauses that begin with the same this many characters say the same thing.
 _TRIED_FIRST = 2
 _WORTH_ADDING = 0.1  # Of the first clause's share.
 
@@ -49,7 +50,8 @@ def reasons(network: Network, model: Model, ranked: Ranked) -> Array:
 
 
 def _sentence(first: str, second: str) -> str:
-    return first[:1].upper() + (f"{first[1:]}; {second}" if second and second != first else first[1:])
+    adds_something = not first.startswith(second[:_OPENING])
+    return first[:1].upper() + (f"{first[1:]}; {second}" if adds_something else first[1:])
 
 
 def _word(network: Network, topics: list[Topic], pairs: Pairs, wanted: Array, clauses: Array) -> Array:

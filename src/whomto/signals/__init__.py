@@ -39,7 +39,7 @@ FAMILIES: dict[str, tuple[Signal, ...]] = {
     **SENSOR_FAMILIES,
     "line": (org.LINE,),
     "activity": (activity.THEIR_LINKING, activity.THEIR_CONTACTS, activity.YOUR_LINKING, activity.YOUR_FOLLOW_BACK),
-    "recency": (recency.RECIPROCAL, recency.PATHS),
+    "recency": (recency.RECIPROCAL, recency.PATHS, recency.COAUTHOR_PATHS),
     "contacts": (contacts.DIRECT, contacts.PATHS, contacts.OCCASIONS),
     "circles": (circles.DEPARTMENTS, circles.GROUPS),
     "latent": (latent.LATENT,),

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from whomto.network.arrays import Array, Csr, Pairs, ratio
-from whomto.network.links import Sets, ages, contacts, decay, has_contacts
+from whomto.network.links import Sets, ages, contacts, decay
 from whomto.network.network import UNDATED, Network, view
 from whomto.network.sparse import TwoHops, lookup
 from whomto.signals.signal import Signal, Topic, Wording, has_rows, named
@@ -89,7 +89,7 @@ PATHS = Signal(
     COMMON_CONTACTS,
     ("contact_walk", "contact_walk_lately", "contact_walk_now", "contact_walk_sent", "contact_walk_received"),
     lambda network, pairs: contact_paths(network).sums(pairs),
-    has_contacts,
+    has_rows("messages"),
 )
 OCCASIONS = Signal(
     "occasions",

@@ -1,5 +1,6 @@
 """The reciprocal link and the meta paths again, with recent links counting for more."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from whomto.network.arrays import Array, Pairs
 from whomto.network.links import EITHER, IN, OUT, decay, ties
 from whomto.network.network import Network, view
 from whomto.network.sparse import TwoHops, lookup
+from whomto.signals import contacts
 from whomto.signals.signal import Signal, has_links
 from whomto.signals.social import LINKS_TO_YOU, PEOPLE_IN_COMMON
 
@@ -66,3 +68,10 @@ PATHS = Signal(
     _features,
     has_links,
 )
+COAUTHOR_PATHS = replace(
+    contacts.PATHS,
+    name="coauthor-paths",
+    topic=PEOPLE_IN_COMMON,
+    has_data=lambda network: network.link_kind == "papers",
+)
+"""Where the contacts are joint papers, those in common are public, and are the people in common."""
