@@ -283,3 +283,14 @@ def test_public_networks_lose_no_row():
             assert "people" in reading.tables
             for file in reading.files:
                 assert reading.tables[file.table].height == pl.read_csv(file.name, infer_schema=False).height
+
+
+def test_a_workbooks_day_numbers_are_read_and_its_error_cells_counted(read):
+    with xlsxwriter.Workbook("follows.xlsx") as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate([("source", "target", "created_at"), ("a", "b", 45366.5), ("b", "a")]):
+            sheet.write_row(at, 0, row)
+        sheet.write_formula(2, 2, "=NA()", value="#N/A")
+    reading = read()
+    assert reading.tables["follows"]["created_at"].to_list() == [datetime(2024, 3, 15, 12), None]
+    assert "1 cell with an error" in reading.notes[0]

@@ -32,7 +32,6 @@ MOMENTS = [
     "1710511500000",
     "1710511500000000000",
     "20240315T140500Z",
-    "45366.586805556",
 ]
 
 
@@ -76,3 +75,8 @@ def test_day_and_month_order_is_never_guessed():
 )
 def test_formatted_times_read_back(time, layout):
     assert times(time.strftime(layout), dates="day-first") == [time.replace(microsecond=0)]
+
+
+def test_small_numbers_are_not_taken_for_days():
+    with pytest.raises(InputError, match=r"row 1: created_at '32520' .* days or seconds"):
+        times(32520, 45366)

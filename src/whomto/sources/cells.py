@@ -36,7 +36,7 @@ def _stripped(text: pl.Expr) -> pl.Expr:
     return text.str.strip_chars().replace("", None)
 
 
-def convert(cells: pl.Series, wanted: pl.DataType, order: DateOrder | None) -> pl.Series:
+def convert(cells: pl.Series, wanted: pl.DataType, order: DateOrder | None, in_workbook: bool) -> pl.Series:
     """Convert a tidied column, named as in its table. Raises CellError."""
     if cells.name == "verdict":
         verdicts = cells.str.to_lowercase().str.replace_all(r"[\s_-]+", "-")
@@ -52,7 +52,7 @@ def convert(cells: pl.Series, wanted: pl.DataType, order: DateOrder | None) -> p
         return cells
     cells = _without(cells, _BLANKS + _ONGOING if cells.name == "end_year" else _BLANKS)
     if wanted == TIME:
-        return parse_dates(cells, order)
+        return parse_dates(cells, order, in_workbook)
     if wanted == FLAG:
         flags = cells.str.to_lowercase().replace_strict(_FLAGS, default=None, return_dtype=FLAG)
         reject(cells, flags.is_null() & cells.is_not_null(), "is neither yes nor no. Write yes or no.")

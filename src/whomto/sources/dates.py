@@ -38,15 +38,18 @@ _DAY_FORMATS = {
 _EXCEL_DAYS_TO_1970 = 25_569
 
 
-def parse_dates(cells: pl.Series, order: DateOrder | None) -> pl.Series:
+def parse_dates(cells: pl.Series, order: DateOrder | None, in_workbook: bool) -> pl.Series:
     """Parse stripped text. Each later, slower step sees only the cells that are still unread."""
     first = cells.drop_nulls().head(1)
     layout = next((layout for layout in _ISO if not _iso(first, layout).has_nulls()), _ISO[0])
     times = _iso(cells, layout)
-    for step in (_numbered, lambda rest: _written(rest, order)):
+    for step in (lambda rest: _numbered(rest, in_workbook), lambda rest: _written(rest, order)):
         if times.null_count() > cells.null_count():
             times = times.fill_null(step(cells.set(times.is_not_null(), None)))
-    reject(cells, times.is_null() & cells.is_not_null(), "is not a date. Write it as 2024-03-31 14:05.")
+    if (unread := times.is_null() & cells.is_not_null()).any():
+        is_count = cells[unread.arg_true()[0]].replace(".", "", 1).isdigit()
+        cause = ": so small a number could count days or seconds, from any start" * is_count
+        reject(cells, unread, f"is not a date{cause}. Write it as 2024-03-31 14:05.")
     return times
 
 
@@ -57,14 +60,14 @@ def _iso(cells: pl.Series, layout: str) -> pl.Series:
     return cells.to_frame().lazy().select(pl.when(time >= pl.datetime(100, 1, 1)).then(time)).collect()[:, 0]
 
 
-def _numbered(cells: pl.Series) -> pl.Series:
-    """A year, an Excel day number, 20240331, or time since 1970 in the unit that its size implies."""
+def _numbered(cells: pl.Series, in_workbook: bool) -> pl.Series:
+    """A year, a workbook's day number, 20240331, or time since 1970 in the unit that its size implies."""
     text = pl.first()
     number = pl.when(text.str.contains(r"^\d+([.,]\d+)?$")).then(
         text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     )
     micros = (
-        pl.when(number.is_between(10_000, 80_000))
+        pl.when(number.is_between(10_000, 80_000) & in_workbook)
         .then(((number - _EXCEL_DAYS_TO_1970) * 86_400).round() * 1e6)
         .when(number.is_between(1e8, 5e9))
         .then(number * 1e6)

@@ -12,12 +12,13 @@ import polars as pl
 from whomto.errors import InputError
 from whomto.sources import limits
 from whomto.sources.headers import HEADER_WITHIN, find_header, named_table
-from whomto.sources.sheet import Sheet
+from whomto.sources.sheet import Sheet, counted
 
 
 def read_excel(path: Path, notes: list[str]) -> list[Sheet]:
     try:
         _check_size(path)
+        _note_error_cells(path, notes)
         book = fastexcel.read_excel(path)
         grids = {}
         for title in book.sheet_names:
@@ -56,6 +57,15 @@ def _check_size(path: Path) -> None:
                 limits.check(str(path), columns * int(corner[2]), limits.MAX_WORKSHEET_CELLS, "cells a sheet")
 
 
+def _note_error_cells(path: Path, notes: list[str]) -> None:
+    """The reader cannot tell them from empty ones."""
+    with zipfile.ZipFile(path) as archive:
+        count = sum(archive.read(name).count(b' t="e"') for name in archive.namelist() if "worksheets/" in name)
+    if count:
+        notes.append(f"{path}: {counted(count, 'cell')} with an error, such as #N/A or #REF!, read as empty.")
+
+
 def _sheet(name: str, title: str, grid: pl.DataFrame) -> Sheet:
     above = find_header(grid.head(HEADER_WITHIN).rows())[0]
-    return Sheet(name, title, [cell or "" for cell in grid.row(above)], lambda: grid[above + 1 :], above + 2)
+    header = [cell or "" for cell in grid.row(above)]
+    return Sheet(name, title, header, lambda: grid[above + 1 :], above + 2, in_workbook=True)

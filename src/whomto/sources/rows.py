@@ -30,7 +30,7 @@ def typed_rows(sheet: Sheet, table: str, order: DateOrder | None, notes: list[st
             rows = rows.filter(~lacking)
     for name, dtype in schema.items():
         try:
-            cells = convert(rows[name], dtype, order) if name in rows else pl.lit(None, dtype)
+            cells = convert(rows[name], dtype, order, sheet.in_workbook) if name in rows else pl.lit(None, dtype)
         except CellError as error:
             raise InputError(f"{sheet.name}, row {rows['row'][error.index]}: {name} {error}") from None
         rows = rows.with_columns(cells.alias(name))

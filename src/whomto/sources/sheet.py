@@ -18,6 +18,7 @@ class Sheet:
     first_row: int = 1
     """The number that a spreadsheet shows beside the first of those rows."""
     notes: list[str] = field(default_factory=list)
+    in_workbook: bool = False
 
 
 class CellError(Exception):
