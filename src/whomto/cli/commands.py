@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Exit, Option, Typer
 
 import whomto
-from whomto.cli import options, show
+from whomto.cli import options, profiles, show
 from whomto.cli.options import DEFAULT_FOLDER, Folder, Json, Threads
 from whomto.cli.terminal import binary_stdout, console, print_json, progress_bar, tell
 from whomto.errors import InputError
@@ -28,6 +28,7 @@ app = Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(profiles.app, name="profiles")
 
 
 @contextmanager

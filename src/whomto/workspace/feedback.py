@@ -5,20 +5,20 @@ import threading
 import time
 import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from whomto.errors import InputError, WorkspaceError
+from whomto.errors import InputError
 from whomto.network.choices import FEEDBACK_SCHEMA, Choices
 from whomto.network.names import AMBIGUOUS, find_people
 from whomto.network.network import UNDATED, Network
 from whomto.network.notes import counted, examples
 from whomto.network.tables import VERDICTS
-from whomto.workspace.files import OWNER_ONLY, cause_of
+from whomto.workspace.database import connected
 
 _LONGEST_COMMENT = 10_000
 _COLUMNS = {"person": pl.String, "candidate": pl.String, "verdict": pl.String, "comment": pl.String, "time": pl.Int64}
@@ -141,14 +141,5 @@ class FeedbackLog:
             with self._lock:
                 yield self._memory
             return
-        try:
-            with suppress(OSError):  # It exists, or else SQLite reports the same cause.
-                self._path.touch(OWNER_ONLY, exist_ok=False)
-            with closing(sqlite3.connect(self._path, timeout=60, isolation_level=None)) as database:
-                yield database
-        except sqlite3.OperationalError as error:
-            raise WorkspaceError(f"{self._path} cannot be used: {cause_of(error)}.") from error
-        except sqlite3.DatabaseError as error:
-            raise WorkspaceError(
-                f"{self._path} is damaged. Restore it from a backup, or move it away to go on without the feedback."
-            ) from error
+        with connected(self._path) as database:
+            yield database

@@ -22,6 +22,7 @@ from whomto.workspace.store import Pointer, Store, StoredTable
 if TYPE_CHECKING:
     from whomto.ranking.model import Model
     from whomto.sources import FileRead
+    from whomto.workspace.profiles import Profiles
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,13 @@ class Workspace(Recommender):
         super().__init__(FeedbackLog(self.path / "choices.sqlite"), progress)
         self._store = Store(self.path)
         self._opened: _Opened | None = None
+
+    @property
+    def profiles(self) -> "Profiles":
+        """From names to facts: find, review, fetch, extract and train."""
+        from whomto.workspace.profiles import Profiles
+
+        return Profiles(self._store, self._network, self._import, self._progress)
 
     def import_(
         self,

@@ -1,0 +1,163 @@
+"""`whomto profiles`: each command parses, calls the API and prints."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option, Typer, prompt
+
+import whomto
+from whomto.cli.options import DEFAULT_FOLDER, Folder, Json, Threads
+from whomto.cli.terminal import plain, print_json, progress_bar, tell
+from whomto.errors import InputError
+from whomto.network.notes import counted
+from whomto.threads import set_threads
+
+if TYPE_CHECKING:
+    from whomto.workspace.profiles import Missing, Profiles, Summary
+
+app = Typer(no_args_is_help=True, rich_markup_mode=None, help="From names to facts, by way of homepages.")
+
+People = Annotated[list[str] | None, Argument(metavar="[PERSON]...", help="Only these people.")]
+AllowHost = Annotated[
+    list[str] | None, Option("--allow-host", metavar="HOST", help="Fetch from it even if its address is private.")
+]
+Delay = Annotated[float, Option(min=0, max=60, metavar="SECONDS", help="The pause between requests to one host.")]
+Refresh = Annotated[bool, Option("--refresh", help="Ask again for what is cached.")]
+Saved = Annotated[
+    Path | None, Argument(metavar="[DIR]", help="people.csv and pages/ID.html, in place of the fetched pages.")
+]
+
+
+@contextmanager
+def _opened(folder: Path, threads: int | None = None) -> Iterator["Profiles"]:
+    set_threads(threads)
+    with progress_bar() as progress:
+        yield whomto.Workspace(folder, progress=progress).profiles
+
+
+@app.command()
+def find(
+    people: People = None,
+    searxng: Annotated[str | None, Option(metavar="URL", help="Your SearXNG; or set WHOMTO_SEARXNG_URL.")] = None,
+    orcid: Annotated[bool, Option("--orcid", help="Also look names up at ORCID (non-commercial use only).")] = False,
+    allow_host: AllowHost = None,
+    delay: Delay = 1,
+    refresh: Refresh = False,
+    as_json: Json = False,
+    folder: Folder = DEFAULT_FOLDER,
+) -> None:
+    """Search for the homepages of those who gave none.
+
+    Names and affiliations go to SearXNG, or to Brave if WHOMTO_BRAVE_KEY is set.
+    """
+    with _opened(folder) as profiles:
+        summary = profiles.find(
+            *people or (), searxng=searxng, orcid=orcid, allow_hosts=allow_host or (), delay=delay, refresh=refresh
+        )
+    _report(summary, f"Accepted {counted(summary.pages, 'homepage')}", "fetch", as_json)
+
+
+@app.command()
+def review(
+    person: Annotated[str | None, Argument(metavar="[PERSON]", help="Show all of this person's pages.")] = None,
+    accept: Annotated[list[str] | None, Option(metavar="URL", help="This page is PERSON's.")] = None,
+    reject: Annotated[list[str] | None, Option(metavar="URL", help="This page is not PERSON's.")] = None,
+    as_json: Json = False,
+    folder: Folder = DEFAULT_FOLDER,
+) -> None:
+    """Decide on the pages that are not sure. A terminal asks about each."""
+    with _opened(folder) as profiles:
+        rows = profiles.review(person, accept=accept or (), reject=reject or ()).to_dicts()
+    if as_json:
+        print_json(rows)
+        return
+    asks = person is None and sys.stdin.isatty() and sys.stdout.isatty()
+    for row in rows:
+        _show_candidate(row)
+        answer = prompt("  Is it theirs? y, n, s to skip, q to quit", "s").strip().lower()[:1] if asks else None
+        if answer == "q":
+            break
+        if answer in ("y", "n"):
+            profiles.review(row["person"], **{"accept" if answer == "y" else "reject": row["url"]})
+    if not rows:
+        tell("No page of theirs is known." if person else "No page waits for review.")
+    elif accept or reject or asks:
+        tell("Lists change after `whomto profiles fetch` and `whomto profiles extract`.")
+    else:
+        tell("Decide with: whomto profiles review PERSON --accept URL (or --reject URL)")
+
+
+@app.command()
+def fetch(
+    people: People = None,
+    allow_host: AllowHost = None,
+    delay: Delay = 1,
+    refresh: Refresh = False,
+    as_json: Json = False,
+    folder: Folder = DEFAULT_FOLDER,
+) -> None:
+    """Download homepages, and their about, publications and CV pages."""
+    with _opened(folder) as profiles:
+        summary = profiles.fetch(*people or (), allow_hosts=allow_host or (), delay=delay, refresh=refresh)
+    _report(summary, f"Fetched {counted(summary.pages, 'page')}", "extract", as_json)
+
+
+@app.command()
+def extract(
+    saved: Saved = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write to a .csv, .parquet or .jsonl file.")] = None,
+    tagger: Annotated[str | None, Option(metavar="MODEL", help="A tagger's name or folder, or none.")] = None,
+    ror: Annotated[Path | None, Option(metavar="FILE", help="ROR's dump, to join organisations' names.")] = None,
+    model: Annotated[Path | None, Option(metavar="FILE", help="Relations from `profiles train`.")] = None,
+    as_json: Json = False,
+    folder: Folder = DEFAULT_FOLDER,
+    threads: Threads = None,
+) -> None:
+    """Turn the fetched pages into facts and import them; or DIR's into a file."""
+    if saved and not out:
+        raise InputError("Say where the facts should go: --out facts.csv")
+    with _opened(folder, threads) as profiles:
+        found = profiles.extract(saved, out=out, tagger=False if tagger == "none" else tagger, ror=ror, model=model)
+    if as_json:
+        missing = [asdict(one) for one in found.missing]
+        print_json({"facts": found.facts.height, "pages": found.pages, "missing": missing, "notes": found.notes})
+        return
+    for note in found.notes:
+        tell(note)
+    _show_missing(found.missing)
+    people = counted(found.facts["person"].n_unique(), "person", "people")
+    print(f"Found {counted(found.facts.height, 'fact')} about {people} on {counted(found.pages, 'page')}.")
+    tell(f"Wrote them to {out}." if saved else "They are imported. Next: whomto recommend PERSON")
+
+
+def _report(summary: "Summary", did: str, next_command: str, as_json: bool) -> None:
+    if as_json:
+        print_json(asdict(summary))
+        return
+    for url, why in summary.skipped.items():
+        tell(plain(f"Skipped {url}: {why}."))
+    _show_missing(summary.missing)
+    print(f"{did} for {summary.people - len(summary.missing):,} of {counted(summary.people, 'person', 'people')}.")
+    if summary.waiting:
+        print(f"{counted(summary.waiting, 'page waits', 'pages wait')} for review.")
+    tell(f"Next: whomto profiles {'review' if summary.waiting and next_command == 'fetch' else next_command}")
+
+
+def _show_missing(missing: list["Missing"]) -> None:
+    names: dict[str, list[str]] = {}
+    for one in missing:
+        names.setdefault(one.why, []).append(one.name)
+    for why, those in names.items():
+        print(plain(f"No profile for {', '.join(those)}: {why}."))
+
+
+def _show_candidate(row: dict[str, Any]) -> None:
+    about = ", ".join(filter(None, (row["name"], row["affiliation"])))
+    print(plain(about + f" ({row['person']})" * (row["person"] != row["name"])))
+    for line in (row["url"], row["title"], f"waiting: {row['doubt']}" if row["status"] == "waiting" else row["status"]):
+        if line:
+            print(f"  {plain(line)}")

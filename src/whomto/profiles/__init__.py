@@ -1,0 +1,1 @@
+"""From names to profiles: find homepages, fetch them, extract facts."""

@@ -1,0 +1,61 @@
+"""What was downloaded about one person, in one folder, so that it can be erased. All of it can be made again."""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from whomto.profiles.web import Download
+
+_NOTE, _DOWNLOAD = ".note", ".download"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+
+
+class Cache:
+    """Each entry is a file: a line of JSON, then any content. A damaged one counts as absent."""
+
+    def __init__(self, root: Path, person: str) -> None:
+        self._folder = root / _digest(person)
+
+    def note(self, key: str) -> Any:
+        return self._read(key, _NOTE)[0]
+
+    def keep_note(self, key: str, value: Any) -> None:
+        self._write(key, _NOTE, value, b"")
+
+    def _write(self, key: str, ending: str, value: Any, content: bytes) -> None:
+        for folder in (self._folder.parent, self._folder):
+            folder.mkdir(0o700, exist_ok=True)
+        descriptor, draft = tempfile.mkstemp(dir=self._folder)
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(json.dumps([value, len(content)]).encode() + b"\n" + content)
+        Path(draft).replace(self._folder / (_digest(key) + ending))
+
+    def download(self, url: str) -> Download | None:
+        about, content = self._read(url, _DOWNLOAD)
+        return Download(about["url"], about["type"], content) if about else None
+
+    def keep_download(self, url: str, download: Download) -> None:
+        self._write(url, _DOWNLOAD, {"url": download.url, "type": download.content_type}, download.content)
+
+    def erase(self) -> None:
+        if self._folder.exists():
+            shutil.rmtree(self._folder)
+
+    def erase_downloads(self) -> None:
+        for file in self._folder.glob(f"*{_DOWNLOAD}"):
+            file.unlink()
+
+    def _read(self, key: str, ending: str) -> tuple[Any, bytes]:
+        try:
+            line, _, content = (self._folder / (_digest(key) + ending)).read_bytes().partition(b"\n")
+            value, size = json.loads(line)
+        except (FileNotFoundError, ValueError, TypeError):
+            return None, b""
+        return (value, content) if size == len(content) else (None, b"")

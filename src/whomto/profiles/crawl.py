@@ -1,0 +1,47 @@
+"""A run over many people at once."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import httpx
+from anyio.from_thread import start_blocking_portal
+
+from whomto.profiles.dossier import Dossier
+from whomto.profiles.guard import Guard
+from whomto.profiles.web import Web
+from whomto.progress import Progress
+
+_AT_ONCE = 24
+
+
+@dataclass(frozen=True)
+class Crawl:
+    allow_hosts: Iterable[str]
+    delay: float
+    progress: Progress
+
+    def web(self) -> Web:
+        """For pages, which are only ever fetched through the guard."""
+        hosts = self.allow_hosts
+        return Web(Guard([hosts] if isinstance(hosts, str) else hosts), self.delay)
+
+    def services(self) -> Web:
+        """For the services at the addresses that the operator named, which may be private."""
+        return Web(httpx.AsyncHTTPTransport(limits=httpx.Limits(max_keepalive_connections=0)), self.delay)
+
+    def each(self, stage: str, dossiers: Sequence[Dossier], work: Callable[[Dossier], Awaitable[None]]) -> None:
+        waiting, done = iter(dossiers), 0
+
+        async def worker() -> None:
+            nonlocal done
+            for dossier in waiting:
+                await work(dossier)
+                self.progress(stage, done := done + 1, len(dossiers))
+
+        async def run() -> None:
+            await asyncio.gather(*(worker() for _ in range(_AT_ONCE)))
+
+        self.progress(stage, 0, len(dossiers))
+        with start_blocking_portal() as portal:  # In a thread of its own, since a notebook's has a loop already.
+            portal.call(run)

@@ -1,0 +1,132 @@
+"""Whether a text names a person, and whether a page is theirs rather than a namesake's."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import urlsplit
+
+from whomto.profiles.pages import Page
+
+_LEAD_CHARACTERS = 1500
+_HONORIFICS = {"dr", "prof", "professor", "mr", "mrs", "jr", "phd"}
+_SMALL_WORDS = ("of", "the", "at", "in", "for", "and", "de", "di", "du", "der")
+_GAP = rf"(?:[^\w\n]+(?:{'|'.join(_SMALL_WORDS)})\b)*[^\w\n]+"
+_UNIT = re.compile(r"\b(dep(t|artment)|faculty|division|group|lab(oratory)?|school of|computer science)\b", re.I)
+_NO_PLACE = re.compile(r"(none|n\W?a|unknown|independent( researcher)?|freelancer?|student|self\W?employed)?", re.I)
+_LONGER_NAME = re.compile(r"\b(?!The |At |Prof|CS )[A-Z]\w+[ -]$")
+_CAMPUS = re.compile(r"(,| -| at)? ?-?[A-Z]")
+_SENTENCE_END = re.compile(r"(?<=[a-zA-Z)]{3})(?<!Prof)(?<!Univ)(?<!Dept)[.!?] ")
+_TENSE = re.compile(
+    r"\b(?:(?P<now>am|is|I.m|currently|now)|was|previously|former(ly)?|before|prior|until|received|obtained"
+    r"|completed|earned|graduated|did|got|holds?|spent|worked|visited|from|alumn\w+|collaborat\w+|work with"
+    r"|(?<!, )(ph\.? ?d|[bm]\.?sc?|doctorate|degree)\b(?!\.? (student|candidate|researcher|advisor)))\b",
+    re.I,
+)
+_ENDED = re.compile(r"\b(19|20)\d\d ?(-|\u2013|to) ?(\w+\.? )?(19|20)?\d\d\b")
+_PAST_SECTION = re.compile(r"educat|experience|degree|publicat|paper|news|talk|alumni|collaborat|former|past", re.I)
+
+
+def unaccented(text: str) -> str:
+    return re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", unaccented(text).lower())
+
+
+def lead(page: Page) -> str:
+    """The first screen of text, where people say who they are."""
+    return "\n".join(block.text for block in page.blocks[:300] if not block.furniture)[:_LEAD_CHARACTERS]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Somebody to be profiled."""
+
+    id: str
+    name: str
+    affiliation: str | None = None
+    email: str | None = None
+    homepage: str | None = None
+
+    @cached_property
+    def name_words(self) -> list[str]:
+        """Given names first, also for "Doe, Jane"."""
+        parts = re.sub(r"\(.*?\)", " ", self.name).split(",", 1)
+        return [word for word in words(" ".join(reversed(parts))) if word not in _HONORIFICS] or [self.name]
+
+    @cached_property
+    def _full_name(self) -> re.Pattern[str]:
+        """In either order. A middle name may be missing on one side, but two middle names must agree."""
+        first, *rest = map(re.escape, self.name_words)
+        if not rest:
+            return re.compile(first, re.I)
+        first += r"\w*" * (len(first) == 1)
+        middle = "".join(rf"(?:[ .'-]*{word[0]}\w*)?" for word in rest[:-1]) or r"(?: \w+)?"
+        either = rf"{first}(?: [(\"\u201c]\w+[)\"\u201d])?{middle}[\s.'\u2019-]+{rest[-1]}|{rest[-1]},? {first}"
+        return re.compile(rf"(?<!\w-)\b(?:{either})\b(?!-\w)", re.I)
+
+    def is_named_in(self, text: str) -> bool:
+        return bool(self._full_name.search(unaccented(text)))
+
+    def is_hinted_in(self, text: str) -> bool:
+        """By the first or the last name."""
+        return any(len(word) > 1 and word in words(text) for word in (self.name_words[0], self.name_words[-1]))
+
+    def is_like_handle(self, handle: str) -> bool:
+        """As "jdoe" and "~jane" are like Jane Doe."""
+        letters = "".join(re.findall(r"[a-z]", unaccented(handle).lower()))
+        return any(
+            word[:5] in letters if len(word) > 3 else letters.startswith(word) or letters.endswith(word)
+            for word in self.name_words
+            if len(word) > 1
+        )
+
+    def is_confirmed_by(self, page: Page) -> bool:
+        """Whether the page has their full name, and their e-mail, its domain, or their affiliation as a present one."""
+        if not self.is_named_in(f"{page.title}\n{lead(page)}"):
+            return False
+        if self.email and "@" in self.email:
+            email, host = self.email.lower(), f".{urlsplit(page.url).hostname}"
+            stated = re.findall(r"[\w.+@-]+\w", " ".join([lead(page), *(link.url for link in page.links)]).lower())
+            if email in stated or host.endswith(f".{email.rpartition('@')[2]}"):
+                return True
+        opening, length = [page.title], 0
+        for block in page.blocks:
+            if length < _LEAD_CHARACTERS and not block.furniture and not _PAST_SECTION.search(block.heading):
+                opening.append(block.text[:_LEAD_CHARACTERS])
+            length += len(block.text) * (not block.furniture)
+        sentences = [part for text in opening for part in _SENTENCE_END.split(unaccented(text))]
+        places = [place.strip() for place in re.split(r"[;/|]", unaccented(self.affiliation or ""))]
+        return any(_is_at(place, text) for place in places if not _NO_PLACE.fullmatch(place) for text in sentences)
+
+
+def _is_at(affiliation: str, sentence: str) -> bool:
+    parts = [part for part in re.split(r",| - ", affiliation) if words(part) and not _UNIT.search(part)] or [
+        affiliation
+    ]
+    found = list(_spellings(" ".join(parts)).finditer(sentence))
+    if len(parts) > 1:  # The rest may be a country, which pages leave out, or a campus, which must not differ.
+        found += [at for at in _spellings(parts[0]).finditer(sentence) if not _CAMPUS.match(sentence, at.end())]
+    for mention in found:
+        before = sentence[: mention.start()]
+        tenses = list(_TENSE.finditer(before))
+        if not _LONGER_NAME.search(before) and (tenses[-1]["now"] if tenses else not _ENDED.search(sentence)):
+            return True
+    return False
+
+
+def _spellings(place: str) -> re.Pattern[str]:
+    """The name, give or take small words and "Univ.", and its acronym; or what an acronym may stand for."""
+    main = [word for word in words(place) if word not in _SMALL_WORDS] or [re.escape(place)]
+    spelled = [r"univ\w*" if word.startswith("univ") else word for word in main]
+    forms = [f"(?i:{_GAP.join(spelled)})"]
+    if len(main) > 2:
+        initials = "".join(word[0] for word in main).upper()
+        forms.append(rf"(?:(?<=at )|(?<=, )|(?<!.)){re.escape(initials)}")  # Elsewhere it may mean anything.
+        if initials.startswith("U"):  # As in "UC San Diego".
+            forms.append(f"{re.escape(initials[:2])}(?i:{_GAP}{_GAP.join(spelled[2:])})")
+    if re.fullmatch(r"[A-Z]{3,6}", place):
+        forms.append(_GAP.join(f"{letter}[a-z]+" for letter in place))
+    return re.compile(rf"\b(?:{'|'.join(forms)})\b")

@@ -1,0 +1,220 @@
+"""The API from names to facts: find homepages, review them, fetch them, extract."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+import polars as pl
+
+from whomto.errors import InputError, UnknownPersonError, WorkspaceError
+from whomto.network.network import Network
+from whomto.network.roster import roster
+from whomto.network.tables import NUMBER, SCHEMAS, TEXT, Tables
+from whomto.profiles.cache import Cache
+from whomto.profiles.crawl import Crawl
+from whomto.profiles.dossier import Dossier
+from whomto.profiles.find import as_address
+from whomto.profiles.identity import Subject, words
+from whomto.profiles.pages import Page
+from whomto.profiles.search import Search, Services
+from whomto.progress import Progress
+from whomto.workspace import output
+from whomto.workspace.people import Reference, find
+from whomto.workspace.recommender import FilePath
+from whomto.workspace.reviews import read_reviews, record_reviews
+from whomto.workspace.store import Store
+
+SOURCE = "profiles"
+
+_SUBJECT = ("id", "name", "institution", "email", "homepage")
+_REVIEW_COLUMNS = ("person", "name", "affiliation", "status", "url", "title", "chance", "doubt")
+_REVIEW_SCHEMA = {column: NUMBER if column == "chance" else TEXT for column in _REVIEW_COLUMNS}
+
+
+@dataclass(frozen=True)
+class Missing:
+    person: str
+    name: str
+    why: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    people: int
+    pages: int
+    """Homepages accepted, or pages fetched."""
+    waiting: int
+    """Pages to review."""
+    missing: list[Missing]
+    """Who has none."""
+    skipped: dict[str, str]
+    """The addresses that gave nothing, and why."""
+
+
+@dataclass(frozen=True)
+class Extracted:
+    facts: pl.DataFrame
+    pages: int
+    missing: list[Missing]
+    notes: list[str]
+
+
+class Profiles:
+    """`Workspace.profiles`. It concerns everybody in the people and attendees tables who is active and consents."""
+
+    def __init__(
+        self, store: Store, network: Callable[[], Network], import_: Callable[[Tables, str], object], progress: Progress
+    ) -> None:
+        self._store, self._network, self._import, self._progress = store, network, import_, progress
+        self._cache, self._reviews = store.path / "profiles", store.path / "choices.sqlite"
+
+    def find(
+        self,
+        *people: Reference,
+        searxng: str | None = None,
+        orcid: bool = False,
+        allow_hosts: Iterable[str] = (),
+        delay: float = 1,
+        refresh: bool = False,
+    ) -> Summary:
+        """Search for the homepages of `people`, by default of all who gave none.
+
+        It asks SearXNG at `searxng` or WHOMTO_SEARXNG_URL, or else Brave with WHOMTO_BRAVE_KEY; and ORCID if `orcid`.
+        """
+        crawl, dossiers = Crawl(allow_hosts, delay, self._progress), self._dossiers(people)
+        web, search = crawl.web(), Search(crawl.services(), Services.set_up(searxng, orcid))
+        wanted = [dossier for dossier in dossiers if dossier.needs(search)]
+        if not wanted and not any(dossier.candidates() for dossier in dossiers):
+            raise InputError(
+                "No homepage was given, and there is nothing to search with. Give --searxng URL, "
+                "set WHOMTO_BRAVE_KEY, give --orcid, or import a homepage column."
+            )
+        for dossier in wanted if refresh else ():
+            dossier.cache.erase()
+        crawl.each("Searching", wanted, lambda dossier: dossier.find(web, search))
+        if outage := search.outage():
+            raise InputError(f"{outage}. Once that is fixed, run this again: it goes on where it stopped.")
+        return _summary(dossiers, [len(dossier.homepages()) for dossier in dossiers], {})
+
+    def review(
+        self, person: Reference | None = None, *, accept: str | Iterable[str] = (), reject: str | Iterable[str] = ()
+    ) -> pl.DataFrame:
+        """The pages that wait for review; or all of one person's, after accepting or rejecting any addresses.
+
+        The columns are person, name, affiliation, status, url, title, chance and doubt.
+        """
+        decisions = dict.fromkeys(_addresses(accept), True) | dict.fromkeys(_addresses(reject), False)
+        if decisions and person is None:
+            raise InputError("Name the person whose page you accept or reject.")
+        dossiers = self._dossiers([] if person is None else [person])
+        if decisions:
+            record_reviews(self._reviews, dossiers[0].subject.id, decisions)
+            dossiers = self._dossiers([dossiers[0].subject.id])
+        rows = [
+            (dossier.subject.id, dossier.subject.name, dossier.subject.affiliation, status, *astuple(candidate))
+            for dossier in dossiers
+            for candidate, status in dossier.candidates()
+            if person is not None or status == "waiting"
+        ]
+        return pl.DataFrame(rows, schema=_REVIEW_SCHEMA, orient="row")
+
+    def fetch(
+        self, *people: Reference, allow_hosts: Iterable[str] = (), delay: float = 1, refresh: bool = False
+    ) -> Summary:
+        """Download the accepted homepages and their own about, publications and CV pages, unless they are cached."""
+        crawl, dossiers = Crawl(allow_hosts, delay, self._progress), self._dossiers(people)
+        for dossier in dossiers if refresh else ():
+            dossier.cache.erase_downloads()
+        web = crawl.web()
+        crawl.each("Fetching", dossiers, lambda dossier: dossier.fetch(web))
+        fetched = [dossier.fetched() for dossier in dossiers]
+        skipped = {url: problem for tried in fetched for url, problem in tried.items() if problem}
+        return _summary(dossiers, [list(tried.values()).count(None) for tried in fetched], skipped)
+
+    def extract(
+        self,
+        folder: FilePath | None = None,
+        *,
+        out: FilePath | None = None,
+        tagger: bool | str | Path | None = None,
+        ror: FilePath | None = None,
+        model: FilePath | None = None,
+    ) -> Extracted:
+        """The facts on the fetched pages, which replace the source `profiles`; `out` gets a copy.
+
+        With a `folder` of saved pages, the workspace is neither read nor changed. `tagger` is False to do without,
+        or a model's name or folder. `ror` is ROR's dump, and `model` a file that `train` wrote.
+        """
+        from whomto.profiles.extract import extract_facts
+
+        with output.opened(out, json_lines=False) if out else nullcontext() as write:
+            people, pages, missing, notes = self._pages(folder)
+            files = {name: Path(path) if path else None for name, path in (("ror", ror), ("model", model))}
+            facts = extract_facts(people, pages, tagger=tagger, progress=self._progress, **files)
+            if write:
+                write([facts])
+        if folder is None:
+            self._import({"facts": facts}, SOURCE)
+        return Extracted(facts, len(pages), missing, notes)
+
+    def _pages(self, folder: FilePath | None) -> tuple[pl.DataFrame, list[tuple[str, Page]], list[Missing], list[str]]:
+        """The people, each page with its owner's id, who has none, and notes."""
+        from whomto.profiles.extract import read_folder
+
+        if folder is not None:
+            saved = read_folder(Path(folder))
+            return saved.people, saved.pages, [], saved.notes
+        dossiers = self._dossiers(())
+        if not self._cache.exists():
+            raise InputError("No page has been fetched. Run `whomto profiles fetch`, or name a folder of saved pages.")
+        pages = [(dossier.subject.id, page) for dossier in dossiers for page in dossier.pages()]
+        owners = Counter(owner for owner, _ in pages)
+        missing = _summary(dossiers, [owners[dossier.subject.id] for dossier in dossiers], {}).missing
+        people = self._listed().filter("active").select(_SUBJECT).rename({"institution": "affiliation"})
+        return people, pages, missing, []
+
+    def _dossiers(self, people: Iterable[Reference]) -> list[Dossier]:
+        """Of `people`, or of all. What is cached on somebody who has since left or withdrawn is erased."""
+        network, listed = self._network(), self._listed()
+        for person in listed.filter(~pl.col("active"))["id"]:
+            Cache(self._cache, person).erase()
+        subjects = [Subject(*row) for row in listed.filter("active").select(_SUBJECT).iter_rows()]
+        keys = {s.id: (s.name_words[0], s.name_words[-1], *words(s.affiliation or "")) for s in subjects}
+        wanted = {str(reference): network.people["id"][find(network, reference)] for reference in people}
+        if unlisted := [reference for reference, person in wanted.items() if person not in keys]:
+            raise UnknownPersonError(f"'{unlisted[0]}' is not among the listed people who take part.")
+        sharing, reviews = Counter(keys.values()), read_reviews(self._reviews)
+        return [
+            Dossier(subject, Cache(self._cache, subject.id), reviews.get(subject.id, {}), sharing[keys[subject.id]] > 1)
+            for subject in subjects
+            if not wanted or subject.id in wanted.values()
+        ]
+
+    def _listed(self) -> pl.DataFrame:
+        """Without the co-authors and others whom only events mention: nobody asked them."""
+        tables = {name: pl.DataFrame(schema=schema) for name, schema in SCHEMAS.items()}
+        pointer = self._store.pointer()
+        for stored in sorted(pointer.tables if pointer else (), key=lambda stored: stored.source or ""):
+            if stored.table in ("people", "attendees"):
+                tables[stored.table] = pl.concat([tables[stored.table], self._store.read_table(stored)])
+        if tables["people"].is_empty() and tables["attendees"].is_empty():
+            raise WorkspaceError(
+                "There is no list of people to profile. Import attendees.csv with name and affiliation."
+            )
+        return roster(tables, pl.Series(dtype=pl.String), []).filter("listed")
+
+
+def _addresses(texts: str | Iterable[str]) -> Iterable[str]:
+    for text in [texts] if isinstance(texts, str) else texts:
+        if not (url := as_address(text)):
+            raise InputError(f"'{text}' is not a web address. Write it like https://example.org/~name/.")
+        yield url
+
+
+def _summary(dossiers: list[Dossier], counts: list[int], skipped: dict[str, str]) -> Summary:
+    missing = [
+        Missing(d.subject.id, d.subject.name, d.lack()) for d, count in zip(dossiers, counts, strict=True) if not count
+    ]
+    return Summary(len(dossiers), sum(counts), sum(len(dossier.waiting()) for dossier in dossiers), missing, skipped)
