@@ -128,6 +128,9 @@ def recommend(
     person: Annotated[str | None, Argument(metavar="PERSON", help="An id, an e-mail or a name.")] = None,
     everybody: Annotated[bool, Option("--all", help="Everybody's lists; as CSV on stdout unless --out.")] = False,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write to a .csv, .parquet or .jsonl file.")] = None,
+    engine: Annotated[
+        Literal["local", "ray"], Option(help="With --all: ray uses the cluster at RAY_ADDRESS, or starts one.")
+    ] = "local",
     k: options.Length = 10,
     goal: options.Goal = "connect",
     include_known: options.IncludeKnown = False,
@@ -141,10 +144,12 @@ def recommend(
     """Show whom PERSON should meet, and why."""
     if everybody == (person is not None):
         raise InputError("Name one person, or give --all for everybody.")
+    if engine != "local" and not everybody:
+        raise InputError("One person's list needs no cluster. Drop --engine, or give --all.")
     asked = _list_options(k, goal, include_known, same, other, group)
     if person is None or out:
         with _opened(folder, threads, bar=bool(out) or not sys.stdout.isatty()) as workspace:
-            written = workspace.write_lists(out or binary_stdout(), person, json_lines=as_json, **asked)
+            written = workspace.write_lists(out or binary_stdout(), person, json_lines=as_json, engine=engine, **asked)
         if out and as_json:
             print_json(asdict(written))
         else:

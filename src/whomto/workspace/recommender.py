@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 import polars as pl
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from whomto.ranking.ranker import Ranker
 
 FilePath = str | os.PathLike[str]
+Engine = Literal["local", "ray"]
 
 
 class ListOptions(TypedDict, total=False):
@@ -122,11 +123,13 @@ class Recommender(ABC):
         person: Reference | None = None,
         *,
         json_lines: bool = False,
+        engine: Engine = "local",
         **options: Unpack[ListOptions],
     ) -> Written:
         """Stream everybody's lists, or one person's, without holding them in memory.
 
         A path's ending gives its format: .csv, .parquet or .jsonl. An open file gets CSV, or `json_lines`.
+        The engine "ray" shares the work out over a Ray cluster, and gives the same file.
         """
         rows = with_list = 0
 
@@ -140,12 +143,16 @@ class Recommender(ABC):
             people = np.flatnonzero(ranker.network.eligible)
             if person is not None:
                 people = np.array([find_taking_part(ranker.network, person)])
-            write(map(counted, self._lists(ranker, people)))
+            write(map(counted, self._lists(ranker, people, engine)))
         return Written(rows, with_list, len(people) - with_list)
 
-    def _lists(self, ranker: "Ranker", people: Array) -> Iterator[pl.DataFrame]:
+    def _lists(self, ranker: "Ranker", people: Array, engine: Engine = "local") -> Iterator[pl.DataFrame]:
         from whomto.explain.lists import LIST_SCHEMA, lists
 
+        if engine == "ray":
+            from whomto.workspace.cluster import lists
+        elif engine != "local":
+            raise InputError(f"There is no engine '{engine}'. Choose local or ray.")
         self._progress("Ranking", done := 0, len(people))
         yield pl.DataFrame(schema=LIST_SCHEMA)
         for count, block in lists(ranker, people):
