@@ -119,3 +119,18 @@ def test_row_order_changes_nothing(seed):
     assert first_notes == second_notes
     for name in first.tables:
         assert_frame_equal(first[name], second[name])
+
+
+def test_one_no_is_enough():
+    people = [{"id": "b", "active": False}, {"id": "b", "active": True}]
+    attendees = [{"id": "a", "consent": False}, *({"id": person, "consent": True} for person in "abc")]
+    network, _ = assembled(people=people, attendees=attendees)
+    assert network.eligible.tolist() == [False, False, True]
+
+
+def test_an_attendee_without_consent_is_not_named_under_a_staff_id():
+    people = [{"id": "1", "name": "Ada Okoro"}, {"id": "2", "name": "Ben Lind"}, {"id": "3", "name": "Cho Park"}]
+    attendees = [{"id": "r1", "name": "Ada Okoro", "consent": False}, {"id": "r2", "name": "Ben Lind"}]
+    network, notes = assembled(people=people, attendees=attendees)
+    assert network.people.filter("active")["id"].to_list() == ["2", "3", "r2"]
+    assert "2 people have an attendee's name or e-mail but another id" in notes

@@ -294,3 +294,20 @@ def test_a_workbooks_day_numbers_are_read_and_its_error_cells_counted(read):
     reading = read()
     assert reading.tables["follows"]["created_at"].to_list() == [datetime(2024, 3, 15, 12), None]
     assert "1 cell with an error" in reading.notes[0]
+
+
+@pytest.mark.parametrize("heading", ["Opt out", "opted_out", "I do not consent to be listed", "Consent withdrawn"])
+def test_a_refusal_is_never_taken_for_consent(read, heading):
+    with pytest.raises(InputError, match="a yes seems to mean no"):
+        read(attendees=f"name,{heading}\nAda,x\nBen,\n")
+
+
+def test_staff_may_withhold_consent_too(read):
+    tables = read({"people.csv": "name,consent\nAda,no\n", "form.csv": "name,consent\nBen,yes\n"}).tables
+    assert tables["people"]["active"].to_list() == [False]
+    assert tables["attendees"]["name"].to_list() == ["Ben"]
+
+
+def test_a_message_to_several_people(read):
+    messages = read(messages='from,to\na,b; c;\na,"d@x.org, e@x.org"\na,"Lee, Ann"\n').tables["messages"]
+    assert messages["target"].to_list() == ["b", "c", "d@x.org", "e@x.org", "Lee, Ann"]

@@ -24,7 +24,7 @@ _REFERENCES = {
 
 def roster(tables: Tables, authors: pl.Series, notes: list[str]) -> pl.DataFrame:
     """Everybody, sorted by id, with `manager` as a row number and with `active` and `eligible` decided."""
-    listed = _listed(tables["people"], tables["attendees"])
+    listed = _listed(tables["people"], tables["attendees"], notes)
     mentions = [tables[table][column] for table, columns in _REFERENCES.items() for column in columns]
     others = _unlisted(listed, pl.concat([*mentions, authors]))
     # A staff list says who works here, so whoever it lacks has left. Co-authors never were on it.
@@ -47,7 +47,7 @@ def roster(tables: Tables, authors: pl.Series, notes: list[str]) -> pl.DataFrame
     return people.with_columns(manager=_managers(people, notes))
 
 
-def _listed(staff: pl.DataFrame, attendees: pl.DataFrame) -> pl.DataFrame:
+def _listed(staff: pl.DataFrame, attendees: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     """The people and attendees tables as one, with a row for each id."""
     attendees = attendees.rename({"affiliation": "institution"}).with_columns(attends=True)
     both = [_with_ids(staff, attendees), _with_ids(attendees, staff)]
@@ -61,9 +61,27 @@ def _listed(staff: pl.DataFrame, attendees: pl.DataFrame) -> pl.DataFrame:
                 f"The id '{first['id'][0]}' is given to different people in different tables or sources: "
                 f"{examples(first['name'])}. Give each their own id, or spell the name the same way in both."
             )
-        rows = rows.group_by("id").agg(pl.all().drop_nulls().last())
+        flags = ["active", "consent"]  # One no is enough.
+        rows = rows.group_by("id").agg(pl.exclude(flags).drop_nulls().last(), pl.col(flags).min())
     agrees = pl.col("active").fill_null(True) & pl.col("consent").fill_null(True)
-    return rows.with_columns(active=agrees, listed=True).drop("consent")
+    rows = rows.with_columns(active=agrees, listed=True).drop("consent")
+    return _mind_doubles(rows, notes) if staff.height and attendees.height else rows
+
+
+def _mind_doubles(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+    """Staff who may be an attendee under another id stay apart, but are not named if that attendee said no."""
+    attends = pl.col("attends").is_not_null()
+
+    def resembles(others: pl.Expr) -> pl.Expr:
+        keys = name_key(pl.col("name")), pl.col("email").str.to_lowercase()
+        return ~attends & pl.any_horizontal(key.is_in(key.filter(others).implode()) for key in keys).fill_null(False)
+
+    if (doubles := rows.filter(resembles(attends))["id"].sort()).len():
+        notes.append(
+            f"{counted(doubles.len(), 'person has', 'people have')} an attendee's name or e-mail but another id "
+            f"({examples(doubles)}), and count as somebody else. If they are the same, give them one id in both tables."
+        )
+    return rows.with_columns(pl.col("active") & ~resembles(attends & ~pl.col("active")))
 
 
 def _with_ids(rows: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:

@@ -33,6 +33,11 @@ _TITLES = {table: table for table in SCHEMAS} | {
     "participants": "attendees",
     "registrations": "attendees",
 }
+_REFUSAL = re.compile(
+    r"^\W*opt(ed)?[\W_]*out\W*$|(\b(no|not|without)|n['\u2019]t|withdr[ae]w\w*)[\W_]*(my )?consent|consent[\W_]*withdr",
+    re.IGNORECASE,
+)
+_NAME_PARTS = ("first_name", "last_name")
 _FILLER = {"all", "copy", "csv", "data", "export", "final", "list", "of", "part", "tsv", "txt"}
 
 # Other names of a column, by `column` or `table.column`, in lower case without spaces. The first found wins.
@@ -94,7 +99,8 @@ def _spellings(table: str, column: str) -> list[str]:
 
 
 def _wanted(table: str) -> list[str]:
-    return [*SCHEMAS[table], *(("first_name", "last_name") if "name" in SCHEMAS[table] else ())]
+    also = {"people": ("consent", *_NAME_PARTS), "attendees": _NAME_PARTS}
+    return [*SCHEMAS[table], *also.get(table, ())]
 
 
 _KNOWN = {key for table in SCHEMAS for column in _wanted(table) for key in _spellings(table, column)}
@@ -119,8 +125,13 @@ def match_columns(table: str, header: Sequence[str]) -> dict[str, list[int]]:
         if positions:
             found[column] = positions
     if "name" in found:
-        return {column: at for column, at in found.items() if column in SCHEMAS[table]}
+        return {column: at for column, at in found.items() if column not in _NAME_PARTS}
     return found
+
+
+def refusal_column(header: Sequence[str]) -> str | None:
+    """A heading such as `Opt out` or `I do not consent`, under which a yes means no."""
+    return next((heading for heading in header if _REFUSAL.search(heading)), None)
 
 
 def _missing(table: str, header: Sequence[str]) -> list[tuple[str, ...]]:
@@ -151,7 +162,7 @@ def possible_tables(sheet: Sheet) -> list[str]:
         return [table]
     hinted = {_TITLES.get(word) for word in _words(sheet.title)}
     scores = {
-        table: (len(found), table in hinted)
+        table: (len(found) - (table == "people" and "consent" in found), table in hinted)  # Forms ask for consent.
         for table in SCHEMAS
         if not _missing(table, sheet.header) and len(found := match_columns(table, sheet.header)) > 1
     }

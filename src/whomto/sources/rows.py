@@ -5,10 +5,10 @@ import re
 import polars as pl
 
 from whomto.errors import InputError
-from whomto.network.tables import SCHEMAS, TEXT
+from whomto.network.tables import FLAG, SCHEMAS, TEXT
 from whomto.sources.cells import convert, tidy
 from whomto.sources.dates import DateOrder
-from whomto.sources.headers import REQUIRED, match_columns
+from whomto.sources.headers import REQUIRED, match_columns, refusal_column
 from whomto.sources.sheet import CellError, Sheet, counted
 
 _TOTAL = re.compile(r"(grand )?totals?(:.*| \(?\d.*)?", re.IGNORECASE)
@@ -28,13 +28,26 @@ def typed_rows(sheet: Sheet, table: str, order: DateOrder | None, notes: list[st
                 f"{' or '.join(choices)} (first: row {rows['row'].filter(lacking)[0]})."
             )
             rows = rows.filter(~lacking)
-    for name, dtype in schema.items():
+    if table == "messages":
+        rows = _one_recipient_each(rows)
+    for name, dtype in (schema | {"consent": FLAG}).items():
         try:
             cells = convert(rows[name], dtype, order, sheet.in_workbook) if name in rows else pl.lit(None, dtype)
         except CellError as error:
             raise InputError(f"{sheet.name}, row {rows['row'][error.index]}: {name} {error}") from None
         rows = rows.with_columns(cells.alias(name))
+    if table == "people":
+        rows = rows.with_columns(active=pl.min_horizontal("active", "consent"))
     return rows.select(*schema, "row")
+
+
+def _one_recipient_each(rows: pl.DataFrame) -> pl.DataFrame:
+    """Recipients are parted by `;`, or by a comma after an e-mail address."""
+    if not rows["target"].str.contains_any([";", ","]).any():
+        return rows
+    target = pl.col("target")
+    rows = rows.with_columns(target.str.replace_all(r"(@[^\s,;]+)\s*,", "${1};").str.split(";")).explode("target")
+    return rows.with_columns(target.str.strip_chars()).filter(target != "")
 
 
 def _tidy_rows(sheet: Sheet, table: str, notes: list[str]) -> pl.DataFrame:
@@ -46,6 +59,11 @@ def _tidy_rows(sheet: Sheet, table: str, notes: list[str]) -> pl.DataFrame:
                 f"{sheet.name}: columns {at + 1} and {others[0] + 1} could both be {name}. Remove or rename one."
             )
         positions[name] = at
+    if table in ("people", "attendees") and (heading := refusal_column(sheet.header)):
+        raise InputError(
+            f"{sheet.name}: under {heading!r}, a yes seems to mean no. Turn it into a column 'consent', "
+            "with yes for those who take part."
+        )
     grid = sheet.load()
     notes.extend(sheet.notes)
     used = positions.values()
