@@ -96,3 +96,13 @@ def test_advice_names_the_cause_of_an_empty_list(conference):
     for other in "bcd":
         conference.feedback("a", other, "knows")
     assert "nobody left" in conference.advice("a")
+
+
+def test_shares_do_not_tell_whom_a_contact_writes_to():
+    why = whomto.fit(**tables_of(messages=[("a", "b"), ("b", "c"), ("d", "e")])).why("a", "c")
+    assert [share.topic for share in why.shares] == ["Everything else"]
+
+
+def test_advice_for_the_only_person():
+    alone = whomto.fit(**tables_of(people=[{"id": "a", "name": "Ada", "department": "Sales"}]))
+    assert "Nobody but Ada" in alone.advice("a")

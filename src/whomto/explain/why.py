@@ -78,6 +78,9 @@ def explain(ranker: Ranker, person: int, candidate: int) -> Explanation:
         Share(topic.label, float(share), _evidence(network, topic, person, candidate))
         for topic, share in zip(model.topics, model.shares(scored.features)[:, 0], strict=True)
     ]
+    if not network["messages"]["public"].all():  # A share without evidence would tell who writes to whom.
+        unworded = Share("Everything else", sum(share.share for share in shares if not share.evidence), [])
+        shares = [*(share for share in shares if share.evidence), unworded]
     shares.sort(key=lambda share: -share.share)
     walk = walk_between(network, person, candidate)
     return Explanation(ids[person], ids[candidate], *standing, float(scored.scores[0]), reason, shares, walk)
@@ -137,6 +140,8 @@ def explain_empty(ranker: Ranker, person: int) -> str:
     """Why this person's list is empty, and what would fill it."""
     network, query = ranker.network, ranker.query
     name = network.people["name"][person]
+    if network.eligible.sum() == 1:
+        return f"Nobody but {name} is taking part. Import more people."
     nobody = Csr(np.zeros(2, np.int64), np.zeros(0, np.int32), np.zeros((0, 1), np.float32))
     unlimited = Ranker(network, ranker.model, Query(include_known=query.include_known), ranker.admission.choices)
     if _limits(query) and any(reasons(network, ranker.model, unlimited.rank(_one(person)))):
