@@ -1,0 +1,81 @@
+"""A page as sentences and lines, each with its section."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from whomto.profiles.extract.cues import CUE, MONTH, is_bare_heading, section_of
+from whomto.profiles.pages import Page
+
+MAX_PASSAGES = 5_000
+_LONGEST = 700
+_BARE_HEADING_LEVEL = 3
+_SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[A-Z\[])")
+_ABBREVIATED = re.compile(
+    rf"\b(?:\w|ph\.?d|prof|drs?|mr?s|mr|st|[sj]r|dept|univ|inst|assoc|asst|[bm]?(?:sc|eng|tech|phil)|{MONTH})\.$", re.I
+)
+_PRONOUN = re.compile(r"(?:I|My|He|She|Before|Prior|Previously|After|From|In)\b")
+_CREDIT = re.compile(
+    r"©|\bcopyright\b|all rights reserved|powered by|last (?:updated?|modified)|hosted (?:on|by) github"
+    r"|\b(?:theme|template|design|website|page)\b.{0,25}\b(?:by|from|credits?|courtesy)\b|(?:built|made) with",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    section: str
+    """A class of `cues.section_of`, or "top" above the first section."""
+    heading: str
+    block: int
+    links: tuple[str, ...]
+    """The texts of its links."""
+    cues: tuple[tuple[int, int, str], ...]
+    """The start, end and class of each cue word."""
+
+
+def passages(page: Page) -> list[Passage]:
+    """All but menus, footers, credits and section headings, up to MAX_PASSAGES."""
+    found: list[Passage] = []
+    above = [(0, "top")]
+    for number, block in enumerate(page.blocks):
+        if block.furniture:
+            continue
+        linked = dict.fromkeys(link.text for link in block.links[:500] if link.text)
+        for line in block.text.split("\n"):
+            is_bare = line not in linked and is_bare_heading(line)
+            if level := block.level or is_bare * _BARE_HEADING_LEVEL:
+                section = section_of(line) if is_bare or not _names_a_post(line) else ""
+                closed = above[-1][0] >= level
+                above = [entry for entry in above if entry[0] < level]
+                above.append(
+                    (level, section or ("" if closed and len(found) > 8 and len(above) == 1 else above[-1][1]))
+                )
+                if section and len(line.split()) < 5:
+                    continue
+            for text in _sentences(line):
+                if not _CREDIT.search(text):
+                    cues = tuple((cue.start(), cue.end(), cue.lastgroup or "") for cue in CUE.finditer(text))
+                    links = tuple(link for link in linked if link in text)
+                    found.append(Passage(text, above[-1][1], block.heading, number, links, cues))
+                if len(found) == MAX_PASSAGES:
+                    return found
+    return found
+
+
+def _names_a_post(heading: str) -> bool:
+    """Entries such as "Research Intern" or "PhD Student" are often set as headings."""
+    return any(cue.lastgroup in ("job", "studied") and cue[0].lower() != "education" for cue in CUE.finditer(heading))
+
+
+def _sentences(line: str) -> Iterator[str]:
+    sentences = [""]
+    for piece in _SENTENCE_END.split(line):
+        if _ABBREVIATED.search(sentences[-1][-12:]) and not _PRONOUN.match(piece) and len(sentences[-1]) < _LONGEST:
+            sentences[-1] += " " + piece
+        else:
+            sentences.append(piece)
+    for sentence in filter(None, sentences):
+        yield from textwrap.wrap(sentence, _LONGEST) if len(sentence) > _LONGEST else [sentence]
