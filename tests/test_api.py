@@ -86,6 +86,11 @@ def test_a_person_is_an_id_an_email_or_a_name(team, reference):
     assert team.person(reference).id == "007"
 
 
+def test_an_inactive_namesake_is_not_in_the_way():
+    people = [{"id": id, "name": "Wei Wang", "title": "Buyer", "active": id == "2"} for id in "12"]
+    assert whomto.fit(**tables_of(people=people)).person("wei wang").id == "2"
+
+
 def test_a_shared_name_lists_both(team):
     with pytest.raises(whomto.UnknownPersonError, match=r"(?s)more than one.*2  Wei Wang, Analyst.*3  Wei Wang, Buyer"):
         team.recommend("Wei Wang")

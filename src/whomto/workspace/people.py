@@ -2,12 +2,13 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass, fields
+from weakref import WeakKeyDictionary
 
 import polars as pl
 
 from whomto.errors import UnknownPersonError
 from whomto.explain.absence import ABSENT, not_attending
-from whomto.network.names import AMBIGUOUS, find_people, name_key, reference_key
+from whomto.network.names import AMBIGUOUS, find_people, reference_key
 from whomto.network.network import Network
 
 Reference = str | int
@@ -15,6 +16,7 @@ Reference = str | int
 
 _MOST_SHOWN = 8
 _LONGEST = 320  # Of an e-mail address.
+_KEYS: WeakKeyDictionary[Network, pl.DataFrame] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -53,38 +55,44 @@ def find(network: Network, reference: Reference) -> int:
         return at
     if not 0 < len(text) <= _LONGEST:
         raise UnknownPersonError(f"A person is an id, an e-mail or a name of 1 to {_LONGEST} characters.")
-    found = find_people(network.people, pl.Series([text]))[0]
-    if found not in (None, AMBIGUOUS):
-        return int(found)
-
-    key = pl.select(reference_key(pl.lit(text))).item()
-    people = network.people.with_row_index("row").filter("active")
+    key, keys = pl.select(reference_key(pl.lit(text))).item(), _keys(network)
+    rows = ((keys["name"] == key) | (keys["email"] == key)).arg_true()
+    found = find_people(network.people[rows], pl.Series([text]))[0]
     if found is None:
-        close = _close(people.filter("eligible"), text, key)
+        close = network.people[_close(keys.with_row_index("row").filter(network.eligible), text, key)]
         advice = f"Did you mean:{_listing(close)}" if close.height else "Give an id, an e-mail or a full name."
         raise UnknownPersonError(f"Nobody has the id, e-mail or name '{text}'. {advice}")
-    fitting = people.filter((reference_key(pl.col("name")) == key) | (pl.col("email").str.to_lowercase() == key))
-    if fitting.height == 1:
-        return int(fitting["row"][0])
-    if fitting.is_empty():
+    if found != AMBIGUOUS:
+        return int(rows[found])
+    rows = rows.filter(network.active[rows.to_numpy()])
+    if len(rows) == 1:
+        return int(rows[0])
+    if rows.is_empty():
         raise UnknownPersonError(ABSENT)
-    raise UnknownPersonError(f"'{text}' fits more than one person. Give the id of the one you mean:{_listing(fitting)}")
+    listing = _listing(network.people[rows])
+    raise UnknownPersonError(f"'{text}' fits more than one person. Give the id of the one you mean:{listing}")
 
 
-def _close(people: pl.DataFrame, text: str, key: str) -> pl.DataFrame:
-    """Those whose name has all the words given, or else whose id, e-mail or name is nearly what was given."""
+def _keys(network: Network) -> pl.DataFrame:
+    """Everybody's name, id and e-mail as they are compared."""
+    if network not in _KEYS:
+        _KEYS[network] = network.people.select(reference_key(pl.col("name")), pl.col("id", "email").str.to_lowercase())
+    return _KEYS[network]
+
+
+def _close(keys: pl.DataFrame, text: str, key: str) -> list[int]:
+    """The rows whose name has all the words given, or else whose id, e-mail or name is nearly what was given."""
     from rapidfuzz import fuzz, process
 
-    keys = people.select(name_key(pl.col("name")), pl.col("id", "email").str.to_lowercase())
     words = [(" " + pl.col("name")).str.contains(f" {word}", literal=True) for word in key.split()]
-    if words and (partly := people.filter(keys.select(pl.all_horizontal(words)).to_series())).height:
-        return partly
+    if words and (partly := keys.filter(words)).height:
+        return partly["row"].to_list()
     matches = [
-        (-score, row)
+        (-score, keys["row"][at])
         for column, wanted in (("name", key), ("id", text.lower()), ("email", text.lower()))
-        for _, score, row in process.extract(wanted, keys[column].to_list(), scorer=fuzz.ratio, score_cutoff=75)
+        for _, score, at in process.extract(wanted, keys[column].to_list(), scorer=fuzz.ratio, score_cutoff=75)
     ]
-    return people[list(dict.fromkeys(row for _, row in sorted(matches)))[:5]]
+    return list(dict.fromkeys(row for _, row in sorted(matches)))[:5]
 
 
 def _listing(people: pl.DataFrame) -> str:
