@@ -10,6 +10,7 @@ FOLDER holds people.csv, pages/, cvs/ and gold.csv (person, relation, entity, al
 import argparse
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
@@ -48,7 +49,7 @@ def labelled(saved: SavedPages, gold: Gold) -> tuple[dict[str, dict[str, list[Me
         for spelling in spellings:
             known[person][spelling].add(relation)
     mentions: dict[str, dict[str, list[Mention]]] = defaultdict(dict)
-    by_person = defaultdict(list)
+    by_person: dict[str, list[Example]] = defaultdict(list)
     for mode, tagger in (("with tagger", load_tagger(True)), ("without", None)):
         for person, page in saved.pages:
             if person in known:
@@ -63,7 +64,7 @@ def labelled(saved: SavedPages, gold: Gold) -> tuple[dict[str, dict[str, list[Me
 def measure(saved: SavedPages, gold: Gold) -> dict[str, pl.DataFrame]:
     mentions, by_person = labelled(saved, gold)
     people = sorted({person for person, _, _ in gold})
-    rows = defaultdict(list)
+    rows: dict[str, list[pl.DataFrame]] = defaultdict(list)
     for fold in range(FOLDS):
         tested = people[fold::FOLDS]
         weights = fit([example for person, own in by_person.items() if person not in tested for example in own], {})
@@ -99,10 +100,10 @@ def score(facts: pl.DataFrame, gold: Gold, relations: tuple[str, ...]) -> str:
 
 
 def compare_speed(saved: SavedPages) -> None:
-    """Every third page. Each side loads its model and reads the same pages; the pipeline only tags."""
+    """Every fifth page. Each side loads its model and reads the same pages; the pipeline only tags."""
     from transformers import pipeline
 
-    pages = saved.pages[::3]
+    pages = saved.pages[::5]
 
     def plain() -> None:
         tag = pipeline("ner", DEFAULT_TAGGER, aggregation_strategy="simple", stride=0)
@@ -110,11 +111,12 @@ def compare_speed(saved: SavedPages) -> None:
             tag(page.text)
 
     load_tagger(True)
-    for name, run in {
+    runs: dict[str, Callable[[], object]] = {
         "plain pipeline": plain,
         "with tagger": lambda: extract_facts(saved.people, pages, tagger=True),
         "without": lambda: extract_facts(saved.people, pages, tagger=False),
-    }.items():
+    }
+    for name, run in runs.items():
         start = time.perf_counter()
         run()
         print(f"{name}\t{len(pages) / (time.perf_counter() - start):.2f} pages a second")

@@ -12,22 +12,28 @@ DEGREE = (
     r"|bachelor\w*|master\w*|undergrad\w*|diplom\w*|laurea|licen[cs]\w*|ma[iî]trise|maestr\w+|habilitation"
 )
 JOB = (
-    r"prof+es+[oe]u?r(?:s|ship|[ae])?|lecturer|reader|instructor|faculty(?! of [a-z]+ (?:and|at)\b)|post-? ?doc\w*|posdoc\w*"
+    r"prof+es+[oe]u?r(?:s|ship|[ae])?|lecturer|reader|instructor|faculty(?! of [a-z]+ (?:and|at)\b)"
+    r"|post-? ?doc\w*|posdoc\w*"
     r"|researcher|scientist|engineer|developer|programmer|analyst|consultant|architect|fellow|director|dean|manager"
     r"|leader|head|investigat?d?or|intern(?:s|ed|ing|ships?)?|(?:co-?)?found(?:er|ed)|c[et]o|vp|president|staff"
-    r"|(?:research|teaching) (?:assistant|associate|scholar)|visiting (?:\S+ )?(?:student|scholar)|visitor|sabbatical|tenured?"
+    r"|(?:research|teaching) (?:assistant|associate|scholar)|visiting (?:\S+ )?(?:student|scholar)|visitor"
+    r"|sabbatical|tenured?"
     r"|ma[iî]tre de conférences|chargée? de recherche|chercheu\w+|enseignant\w*|mitarbeiter\w*|ricercat\w+"
 )
 _CUES = {
-    "award": r"fellow of|awards?|awarded|prizes?|grants?|fellowships?|scholarships?|medal|fund(?:ed|ing|s)|support(?:ed)?|gifts?"
+    "award": r"fellow of|awards?|awarded|prizes?|grants?|fellowships?|scholarships?|medal|fund(?:ed|ing|s)"
+    r"|support(?:ed)?|gifts?"
     r"|sponsor\w*|honou?rable|honorary|thanks?|donations?",
     "event": r"talks?|talking|speak\w*|keynote|present(?:ed|ing|ation)|seminars?|workshops?|conferences?|symposium"
     r"|tutorials?|(?:summer|winter) school|attend(?:ing)?|organi[sz]\w+|committees?|pc|editor\w*|reviewer|chairs?"
-    r"|papers?|accepted|proceedings|journal|transactions|panel\w*|courses?|lectures?|host(?:ed|ing)?",
-    "hiring": r"apply|applying|applica(?:nts?|tion)|looking for|hiring|recruit\w*|openings?|prospective|interested in working|please|if you",
+    r"|papers?|accepted|proceedings|journal|transactions|panel\w*|courses?|lectures?|host(?:ing)?",
+    "hiring": r"apply|applying|applica(?:nts?|tion)|looking for|hiring|recruit\w*|openings?|prospective"
+    r"|interested in working|please|if you",
     "others": r"congrat\w+|welcome|(?:my|our) (?:\w+ )?students?|students|postdocs|now(?= at)|first (?:job|position)"
-    r"|(?:ph\.?d\.?|doctoral|master.?s?|(?:under)?graduate) (?:students|positions?|applicants)|collaborat\w+|colleagues?|joint work",
+    r"|(?:ph\.?d\.?|doctoral|master.?s?|(?:under)?graduate) (?:students|positions?|applicants|advisor(?= in| at"
+    r"| of))|collaborat\w+|colleagues?|joint work",
     "advised": r"(?:co-?)?(?:advis|sur?pervis)(?:ed|ion|[oe]rs?)|guid(?:ed|ance)|direction|under|dirigée?|betreu\w+",
+    "alongside": r"work(?:ed|ing)? (?:closely )?with|mentor(?:ed|s|ship)?|hosted by",
     "job": JOB,
     "doctorate": DOCTORATE,
     "degree": DEGREE,
@@ -40,19 +46,27 @@ _CUES = {
 CUE = re.compile(r"\b(?:{})\b".format("|".join(f"(?P<{name}>{words})" for name, words in _CUES.items())), re.I)
 CAREER = dict.fromkeys(["job", "worked"], "employment") | dict.fromkeys(["doctorate", "degree", "studied"], "education")
 """The relation that each class of cue suggests."""
+SELF = re.compile(r"\b(?:I|[Mm]y|[Hh]e|[Ss]he|[Hh]is|[Hh]er|[Jj]e)\b")
+SUBJECT = re.compile(
+    r"\b(?:scienc|engineer|mathemat|comput|statistic|physic|informat|learning|intelligence|systems|theory|electr"
+    r"|biolog|linguistic|econom|security|vision|language|software|data|robotic|network|logic|design|technolog"
+    r"|AI\b|ML\b|NLP\b|E?E?C[SE]E?\b)",
+    re.I,
+)
 
 _SECTIONS = {
-    "people": r"students?|undergraduates|alumni|advisees|members|people|team|(?:my |research )?group|collaborators|post-?docs|interns"
+    "people": r"students?|undergraduates|alumni|advisees|members|people|team|(?:my |research )?group"
+    r"|collaborators|post-?docs|interns"
     r"|supervision|advising|mentoring|mentees|visitors|graduated|references",
     "publication": r"publications?|papers|preprints?|articles|books|manuscripts|journals?|proceedings|patents"
     r"|publicaciones",
     "event": r"talks|presentations|services?|activities|committees|teaching|courses|tutorials|workshops|reviewing"
     r"|enseignements?|seminars",
-    "award": r"awards|honou?rs|grants|funding|sponsors|fellowships|acknowledge?ments?|support",
+    "award": r"awards|honou?rs|grants|funding|sponsors|partners|fellowships|acknowledge?ments?|support",
     "news": r"news|updates|announcements|what.s new|events|highlights|press|media",
     "education": r"education(?:al)?|degrees|qualifications|academic background|formation|formación|ausbildung|studies",
     "employment": r"experiences?|employments?|positions|appointments|career|work history|internships|affiliations"
-    r"|expériences?|experiencia|entrepreneurship|industry",
+    r"|expériences?|experiencia|entrepreneurship",
     "about": r"about(?: me)?|bio(?:graphy|sketch)?|profile|introduction|home|background|vitae?|cv|contact",
     "research": r"research|projects|software|interests|tools|skills|links|misc\w*",
 }

@@ -6,14 +6,17 @@ from collections.abc import Iterable, Sequence
 import polars as pl
 
 from whomto.network.tables import SCHEMAS
+from whomto.profiles.extract.cues import is_bare_heading
 from whomto.profiles.extract.mentions import Mention
+from whomto.profiles.extract.registry import key
 from whomto.profiles.extract.relations import Weights, classify
 from whomto.profiles.extract.resolve import Namesakes
 from whomto.profiles.extract.spans import INSTITUTIONS
 from whomto.profiles.extract.years import years
 
 _SCHEMA = SCHEMAS["facts"] | {"chance": pl.Float64()}
-_TAGGED = {"PER": "person", "ORG": "organization", "LOC": "location"}
+_EDITION = re.compile(r"[ '\u2019]{1,2}(20|19)?\d\d\b")
+_DATE_BONUS = 0.15
 _SHORT_PASSAGE = 60
 
 
@@ -28,43 +31,53 @@ def page_facts(person: str, mentions: Sequence[Mention], url: str, weights: Weig
 
 
 def facts_table(frames: Iterable[pl.DataFrame], listed: Iterable[str]) -> pl.DataFrame:
-    """Each fact once, from its surest mention, a dated one if any. "other" stays where nothing more is known."""
+    """Each fact once, from its surest mention or a dated one nearly as sure. "other" yields to any relation."""
     rows = pl.concat([pl.DataFrame(schema=_SCHEMA), *frames])
     entity, is_person = pl.col("entity"), pl.col("entity_type") == "person"
     mentioned = rows.filter(is_person)["entity"].unique()
     namesakes = Namesakes(listed, mentioned)
     whole = {name: namesakes.whole(name) for name in mentioned}
-    rows = rows.with_columns(pl.when(is_person).then(entity.replace(whole)).otherwise(entity).alias("entity"))
+    others = sorted(rows.filter(~is_person)["entity"].unique(), key=lambda name: (len(name), name))
+    longest = {key(name): name for name in others}
+    spelled = entity.replace({name: longest[key(name)] for name in others})
+    rows = rows.with_columns(entity=pl.when(is_person).then(entity.replace(whole)).otherwise(spelled))
     is_other = pl.col("relation") == "other"
     rows = rows.filter(~is_other | is_other.all().over("person", "entity"))
     fact = ["person", "relation", "entity"]
-    undated = pl.col("year").is_null() & pl.col("end_year").is_null()
-    rows = rows.sort(*fact, undated, -pl.col("chance"), "source", "evidence")
+    dated = pl.coalesce("year", "end_year").is_not_null()
+    rows = rows.sort(*fact, -pl.col("chance") - dated * _DATE_BONUS, "source", "evidence")
     return rows.unique(fact, keep="first", maintain_order=True).drop("chance")
 
 
 def _entity_type(mention: Mention, relation: str) -> str | None:
     """None for capitalised words that nothing shows to be a name, and for units, which many institutions share."""
     span, features = mention.span, mention.features
+    after = mention.passage.text[span.end :]
     if relation == "advisor":
-        return "person" if span.form == "person" else None
+        return "person"
     if span.form == "unit":
         return None
     if span.form == "place":
         return "location" if relation == "other" else None
+    if span.form == "acronym" and relation not in ("education", "employment") and _EDITION.match(after):
+        return "venue"
+    if span.form == "title":
+        return "paper" if relation == "publication" else None
     if relation in ("education", "employment") or span.form in INSTITUTIONS:
         return "organization"
     if mention.is_author:
         return "person"
-    if span.form == "title":
-        return "paper" if relation == "publication" else None
-    if span.form == "acronym" and re.match(r"[ '\u2019]{1,2}(20|19)?\d\d\b", mention.passage.text[span.end :]):
-        return "venue"
-    if "names a subject" in features:
+    if "names a subject" in features or len(span.text) < 4:
         return None
-    if span.form == "person" and not span.tag and (span.linked or {"before=prof", "before=dr"} & set(features)):
+    is_introduced = {"name, before=prof", "name, before=dr", "left=advised", "left=alongside"} & set(features)
+    is_listed = mention.passage.section == "people" and span.start == 0
+    if span.form == "person" and (span.tag == "PER" or (not span.tag and (is_introduced or is_listed))):
         return "person"
-    return _TAGGED.get(span.tag) or ("other" if span.text in mention.passage.links and relation == "other" else None)
+    if span.tag in ("ORG", "LOC"):
+        return "organization" if span.tag == "ORG" else "location"
+    # A link counts where it stands in a sentence. On a line of its own it is mostly a way round the site.
+    in_sentence = re.search(r"\b[a-z]+ $", mention.passage.text[: span.start]) and not is_bare_heading(span.text)
+    return "other" if in_sentence and span.text in mention.passage.links else None
 
 
 def _evidence(mention: Mention) -> str:

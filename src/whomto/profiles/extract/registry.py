@@ -43,7 +43,8 @@ class Registry:
 
 
 def load_registry(ror: Path | None) -> Registry:
-    names, alone = {}, {}
+    names: dict[str, str] = {}
+    alone: dict[str, str] = {}
     for line in Path(__file__).with_name("organizations.txt").read_text(encoding="utf-8").splitlines():
         if not line.startswith("#"):
             for name in (spellings := line.split("|")):

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from whomto.errors import InputError
+from whomto.profiles.extract.features import ABOUT_OTHERS
 from whomto.profiles.extract.mentions import Mention
 
 RELATIONS = ("education", "employment", "advisor", "publication", "other")
@@ -40,5 +41,13 @@ def classify(mentions: Sequence[Mention], weights: Weights) -> list[tuple[str, f
     scores = np.zeros((len(mentions), len(RELATIONS)))
     for row, mention in zip(scores, mentions, strict=True):
         row += np.sum([weights[feature] for feature in mention.features if feature in weights], axis=0)
+        row[[not _is_possible(relation, mention) for relation in RELATIONS]] = -np.inf
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     return [(RELATIONS[row.argmax()], row.max() / row.sum()) for row in odds]
+
+
+def _is_possible(relation: str, mention: Mention) -> bool:
+    """Whatever the weights say, studies and posts need a cue, and a student's advisor is not the owner's."""
+    if relation in ("education", "employment"):
+        return f"hint={relation}" in mention.features and not mention.is_author
+    return relation != "advisor" or (mention.span.form == "person" and ABOUT_OTHERS not in mention.features)

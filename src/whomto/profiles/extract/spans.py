@@ -17,8 +17,9 @@ _UPPER = "[{}]".format("".join(filter(str.isupper, map(chr, range(0x41, 0x530)))
 _NO_NAME = (
     rf"(?i:{JOB}|{DOCTORATE}|{DEGREE}|profs?|drs?|mrs?|assistant|associate|adjunct|senior|visiting|principal|student"
     r"|advis\w+|supervis\w+|thesis|present|currently|previously|before|after|prior|since|from|until|during|the|this"
-    r"|in|at|on|for|of|and|with|by|my|our|we|she|his|her|it|i(?!\.)|an(?= [a-z])|e-?mail|phone|office|joined|member)"
-    rf"(?![\w-])|(?i:{MONTH})\b\.?(?! {_UPPER})|(?:A|He)(?= [a-z])"
+    r"|in|at|on|for|of|and|with|by|my|our|we|she|his|her|(?-i:It)|i(?!\.)|an(?= [a-z])|e-?mail|phone|office"
+    r"|joined|member)"
+    rf"(?![\w-])|(?i:{MONTH})\b\.?(?! {_UPPER})|(?<![a-z] )(?:A|He)(?= [a-z])"
 )
 _WORD = (
     rf"(?={_UPPER}|e[A-Z])(?!{_NO_NAME})"
@@ -26,11 +27,13 @@ _WORD = (
 )
 _UNIVERSITY = r"(?:Univ(?:ersi\w+|\.)|UNIVERSITY|College|Polyte\w+|Politec\w+|[EÉ]cole|Escuela|Scuola|\w*[Hh]ochschule)"
 _INSTITUTE = (
-    r"(?:Ins?titu\w+|Istituto|Inst\.|Academ(?:y|ia)|Hospital|Fo?unda(?:tion|ción|ção)|Fondazione|Centr(?:o|um)|Tecnológico(?= de| Nac)"
+    r"(?:Ins?titu\w+|Istituto|Inst\.|Academ(?:y|ia)|Hospital|Fo?unda(?:tion|ción|ção)|Fondazione|Centr(?:o|um)"
+    r"|Tecnológico(?= de| Nac)"
     r"|National Lab\w*|Laboratories|Research Cent(?:er|re)|Ministry|Agency|Council|Museum|Observatory)"
 )
 _UNIT = (
-    r"(?:D[eé]part\w+|Dept|School|Faculty|Division|Group|Team|Lab(?:oratory|oratoire)?|Cent(?:er|re)|Program(?:me)?)\b"
+    r"(?:D[eé]part\w+|Dept\.?|School|Faculty|Division|Group|Team|Lab(?:oratory|oratoire)?|Cent(?:er|re)"
+    r"|Program(?:me)?)(?!\w)"
 )
 _OF = r"(?:of|for|de|del|della|degli|des|di|do|da|du|van|für|zu|en)(?: the| la| los)?"
 _HEAD = rf"(?:{_UNIVERSITY}|{_INSTITUTE})(?!\w)"
@@ -40,12 +43,12 @@ _OF_TAIL = (
     rf"(?: {_OF} (?!(?:{_WORD} ){{0,3}}{_UNIVERSITY})(?!{_UNIT}){_WORD}(?: {_ENDS_NAME}{_WORD}){{0,4}}"
     rf"(?: (?:and|&|y|et|und) {_ENDS_NAME}(?![A-Z]{{2}}){_WORD}(?: {_ENDS_NAME}{_WORD}){{0,2}})?){{0,3}}"
 )
-_TAIL = rf"(?: {_ENDS_NAME}{_WORD}){{0,3}}{_OF_TAIL}"
+_TAIL = rf"(?: (?:et )?(?!Hono|Press|Award|Medal|Schol|Fellow|Exam){_ENDS_NAME}{_WORD}){{0,3}}{_OF_TAIL}"
 _FIRM = r"(?:Inc|Ltd|LLC|GmbH|Corp(?:oration)?|Labs|Company|SA|AG|Solutions|Consulting|Capital|Bank|Initiative)\b"
 _START = r"(?<![\w&-])"
 _PARTICLE = r"(?:van|von|de[nrl]?|da|di|dos|la|le|bin|al)"
 _FORMS = {
-    "university": rf"(?:{_PLAIN} ){{0,4}}(?:{_UNIVERSITY}(?: College)?|Institute(?= of Tech))(?!\w){_TAIL}"
+    "university": rf"(?:{_PLAIN} ){{0,4}}(?:{_UNIVERSITY}(?: {_UNIVERSITY})?|Institute(?= of Tech))(?!\w){_TAIL}"
     rf"|(?:I?IIT|NIT|TU|UC|UT|ENS|INSA|SUNY|BITS)[ -]{_PLAIN}(?: {_ENDS_NAME}{_WORD})?",
     "institute": rf"(?:{_PLAIN} ){{1,4}}{_INSTITUTE}(?!\w){_OF_TAIL}|{_INSTITUTE}(?!\w){_TAIL}",
     "firm": rf"(?:{_PLAIN} ){{0,3}}{_PLAIN},? {_FIRM}",
@@ -74,7 +77,8 @@ _LABEL = re.compile(
     r"(?:\b(?:pdf|code|slides?|videos?|bib(?:tex)?|arxiv|doi|html|links?|here|papers?|posters?|abstract|projects?|demo"
     r"|(?:home|web) ?(?:page|site)|home|pages?|cv|curriculum vitae|r[eé]sum[eé]|scholar|github|twitter|dblp"
     r"|linkedin|orcid|researchgate|youtube|blog|e-?mail|more|read|download|full|version|talk|data(?:set)?|preprint|view"
-    r"|supp\w*|appendix|profile|back to top|publications?|teaching|research|news|contact|about|cite|source|url|all)\b|\W)+",
+    r"|supp\w*|appendix|profile|back to top|publications?|teaching|research|news|contact|about|cite|source|url"
+    r"|all|faq|artifacts?)\b|\W)+",
     re.I,
 )
 
@@ -105,9 +109,11 @@ def find_spans(passage: Passage, tags: Sequence[Tag], registry: Registry) -> lis
         if len(name) > 1 and "\0" not in free[start:end]:
             free[start:end] = "\0" * len(name)
             if not _LABEL.fullmatch(name):
-                tag = next((tag for left, right, tag in tags if left < end and start < right), "")
+                tag = next(
+                    (tag for left, right, tag in tags if min(right, end) - max(left, start) > 0.7 * len(name)), ""
+                )
                 linked = any(left <= start and end <= right for left, right in links)
-                spans.append(Span(start, end, name, name, form or _form(name, text[:start], registry), tag, linked))
+                spans.append(Span(start, end, name, name, form or _form(text, start, end, registry), tag, linked))
 
     for product in _PRODUCT.finditer(text):
         free[product.start() : product.end()] = "\0" * len(product[0])
@@ -130,21 +136,22 @@ def find_spans(passage: Passage, tags: Sequence[Tag], registry: Registry) -> lis
     for match in _RUN.finditer("".join(free)):
         claim(*match.span())
     for start, end, _ in tags:
-        if not re.match(_NO_NAME, text[start:end]):
+        if end - start > 3 and not re.match(_NO_NAME, text[start:end]):
             claim(start, end)
     return _with_units(sorted(spans, key=lambda span: span.start), text)
 
 
 def _with_units(spans: list[Span], text: str) -> list[Span]:
-    """An institute that leads straight to a university is one of its units, as a college of a subject always is."""
+    """An institute named in one breath with a university is its unit, as a college of a subject always is."""
     leads_on = False
     for number in reversed(range(len(spans))):
         span = spans[number]
         following = spans[number + 1].start if number + 1 < len(spans) else len(text)
         leads_on = leads_on and bool(_PART_OF.fullmatch(text, span.end, following))
-        if (span.form == "institute" and (leads_on or span.text.startswith("Research Cent"))) or _FACULTY.search(
-            span.text
-        ):
+        previous = spans[number - 1] if number and spans[number - 1].form == "university" else None
+        follows = previous and text[previous.end : span.start] in (" in the ", "'s ", "\u2019s ", " ")
+        is_part = leads_on or follows or span.text.startswith("Research Cent")
+        if (span.form == "institute" and is_part) or _FACULTY.search(span.text):
             spans[number] = span = replace(span, form="unit")
         is_university = span.form == "university" or (span.form == "known" and span.text.isupper())
         leads_on = is_university or (leads_on and span.form in ("unit", "acronym"))
@@ -173,8 +180,10 @@ def _is_title(text: str) -> bool:
     return len(text.split()) > 4 and text[0].isupper() and not re.search(rf"{_HEAD}|{_UNIT}|https?:", text)
 
 
-def _form(name: str, before: str, registry: Registry) -> str:
-    if key(name) in registry.alone and not re.search(r"(?:[A-Z]\w+,?| in) $", before[-30:]):
+def _form(text: str, start: int, end: int, registry: Registry) -> str:
+    name = text[start:end]
+    is_address = re.search(r"(?:[A-Z]\w+\)?,?| in) $", text[:start][-30:]) or re.match(r", [A-Z]{2}\b", text[end:])
+    if key(name) in registry.alone and not (is_address and " " not in name):
         return "known"
     if _PLACE.fullmatch(name):
         return "place"

@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import log_softmax
 
+from whomto.profiles.extract.features import ABOUT_OTHERS
 from whomto.profiles.extract.mentions import Mention
 from whomto.profiles.extract.registry import key
 from whomto.profiles.extract.relations import RELATIONS, Weights
@@ -44,14 +45,14 @@ def examples(mentions: Iterable[Mention], known: Known, *, complete: bool) -> It
     """Label a page's mentions by what is known of its owner. Unless that is `complete`, unknown names are skipped.
 
     Not every mention of one's university says that one studied there. So a relation labels the mentions whose
-    context agrees with it, or the first one if none does, and the entity's other mentions stay unlabelled.
+    context agrees with it, and the entity's other mentions stay unlabelled.
     """
     grouped = defaultdict(list)
     for mention in mentions:
         is_cited = mention.passage.section == "publication" or "cited" in mention.features
         if is_cited and "hint=education, left" not in mention.features:
             yield Example(mention.features, "publication")
-        elif mention.passage.section == "people":
+        elif ABOUT_OTHERS in mention.features:
             yield Example(mention.features, "other")
         else:
             grouped[key(mention.span.name)].append(mention)
@@ -59,7 +60,7 @@ def examples(mentions: Iterable[Mention], known: Known, *, complete: bool) -> It
         for relation in sorted(known.get(entity, ())):
             cue = "left=advised" if relation == "advisor" else f"hint={relation}"
             agreeing = [m for m in group if cue in m.features and m.passage.section not in ("event", "award", "news")]
-            chosen = agreeing or [m for m in group[:1] if relation == "advisor" or "hint=" in m.features]
+            chosen = agreeing or (group[:1] if relation == "advisor" else [])
             yield from (Example(mention.features, relation) for mention in chosen[:_REPEATS])
         # A CV's sections say nothing sure of a name that does not look like an institution's.
         if not known.get(entity) and (complete or (entity in known and group[0].span.form in INSTITUTIONS)):

@@ -8,7 +8,8 @@ from whomto.profiles.extract.mentions import Mention
 _YEAR = r"(?<!\d)(?:19[4-9]|20[0-4])\d(?!\d)"
 _YEARS = re.compile(
     rf"(?P<until>\b(?:until|till) (?:(?:{MONTH})\.? )?)?(?P<first>{_YEAR})(?:[./]\d\d?\b)?"
-    rf"(?: ?(?:[-\u2010-\u2015~]+|to|until|through) ?(?:(?:{MONTH})[., ]*|\d\d?[./])?(?P<last>{_YEAR}|\d\d\b(?![-/.]\d)))?",
+    rf"(?: ?(?:[-\u2010-\u2015~]+|to|until|through) ?(?:(?:{MONTH})[., ]*|\d\d?[./])?"
+    rf"(?P<last>{_YEAR}|\d\d\b(?![-/.]\d)))?",
     re.I,
 )
 _DATE_LINE = re.compile(rf"(?:{MONTH}|present|now|current|since|from|to|[\W\d])+", re.I)
@@ -18,12 +19,14 @@ def years(mention: Mention) -> tuple[int | None, int | None]:
     """From the mention's own clause, else from the line of dates that belongs to its entry."""
     passage, span = mention.passage, mention.span
     text = passage.text
+    if any(cue in ("event", "hiring", "others") for _, _, cue in passage.cues):
+        return None, None  # The date of a talk is not that of a post.
     # A cue opens a new clause once another name has come between: "a PhD at A in 2010 and a BSc at B".
     cues = [start for start, _, cue in passage.cues if cue in CAREER]
     end = next((start for start in cues if start >= span.end), len(text))
     after = re.split(r"\b(?:before|after|prior|then|where)\b|;", text[span.end : end])[0]
     opening = max((start for start in cues if start < span.start), default=0)
-    is_first = not re.search(r"\b(?:at|from) (?:the )?[A-Z]\w+\b(?! \d)", text[:opening])
+    is_first = not re.search(r"\b(?:at|from|in) (?:[Tt]he )?[A-Z]\w+\b(?! \d)", text[:opening])
     before = text[0 if is_first else opening : span.start]
     found = _YEARS.search(after) if not re.match(r",? and \D{12}.*\d", after) else None
     found = [*_YEARS.finditer(before)][-1] if _YEARS.search(before) else found
@@ -42,6 +45,10 @@ def _date_line(mention: Mention) -> re.Match[str] | None:
     """Entries have their dates above them where their section opens with a date, and else below."""
     parts, place = mention.passages, mention.place
     section = parts[place].section
+    above = parts[max(place - 1, 0)]
+    names_post = len(above.text) < 80 and any(cue in CAREER for _, _, cue in above.cues)
+    if not parts[place].cues and names_post and (found := _YEARS.search(above.text)):
+        return found
     if section not in ("education", "employment"):
         return None
     first = place
