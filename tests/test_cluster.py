@@ -4,6 +4,7 @@ import importlib
 import os
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -88,13 +89,15 @@ class TestTwoNodes:
         def sabotage(stage, done, total):
             if stage != "Ranking" or not 0 < done < total or len(losses) == 2:
                 return
-            busy = [child for child in raylet.children() if "rank_shard" in " ".join(child.cmdline())]
-            if busy and not losses:
-                busy[0].kill()
-                losses.append("worker")
-            elif losses:
+            if losses:
                 nodes.remove_node(second, allow_graceful=False)
                 losses.append("node")
+                return
+            for child in raylet.children():
+                with suppress(psutil.NoSuchProcess):
+                    if "rank_shard" in " ".join(child.cmdline()):  # Ray names a busy worker after its task.
+                        child.kill()
+                        losses[:] = ["worker"]
 
         found = file_of(whomto.Workspace(workspace.path, progress=sabotage), tmp_path / "ray.csv", engine="ray")
         assert losses == ["worker", "node"]

@@ -174,7 +174,7 @@ def rank_shard(job: str, shipped: tuple[dict[str, Any], Array], people: Array) -
         layout, packed = shipped
         # Numba compiles every kernel anew for read-only arrays. Nothing writes to these, so they are only
         # called writable, and a node's workers share one copy.
-        writable = np.frombuffer((ctypes.c_uint8 * packed.size).from_address(packed.ctypes.data), np.uint8)
+        writable = np.asarray((ctypes.c_uint8 * packed.size).from_address(packed.ctypes.data))
         parts = unpack(layout, writable)
         tables = _Lazy(parts["tables"], lambda name: _decoded(parts["tables"][name]))
         network = Network(tables, parts["link_kind"], parts["views"])
