@@ -7,6 +7,7 @@ from polars.testing import assert_frame_equal
 from whomto.errors import InputError
 from whomto.network.assemble import assemble
 from whomto.network.network import UNDATED
+from whomto.network.org import profile
 from whomto.network.roster import MAX_ORG_DEPTH
 
 
@@ -134,3 +135,14 @@ def test_an_attendee_without_consent_is_not_named_under_a_staff_id():
     network, notes = assembled(people=people, attendees=attendees)
     assert network.people.filter("active")["id"].to_list() == ["2", "3", "r2"]
     assert "2 people have an attendee's name or e-mail but another id" in notes
+
+
+def test_a_placeholder_is_no_manager():
+    network, _ = assembled(people=chart(a="-", b="-", c="0", d="NA", NA="n/a"))
+    assert managers(network) == {"a": None, "b": None, "c": None, "d": "NA", "NA": None}
+
+
+def test_spellings_of_one_institution_are_one():
+    names = ["ETH Zürich", "eth zurich.", "MIT", None]
+    network, _ = assembled(attendees=[{"id": str(at), "affiliation": name} for at, name in enumerate(names)])
+    assert profile(network).institution.tolist() == [0, 0, 1, -1]

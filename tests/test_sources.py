@@ -311,3 +311,8 @@ def test_staff_may_withhold_consent_too(read):
 def test_a_message_to_several_people(read):
     messages = read(messages='from,to\na,b; c;\na,"d@x.org, e@x.org"\na,"Lee, Ann"\n').tables["messages"]
     assert messages["target"].to_list() == ["b", "c", "d@x.org", "e@x.org", "Lee, Ann"]
+
+
+def test_placeholders_are_no_department_or_country(read):
+    people = read(people="id,department,country\n1,N/A,NA\n2,-,unknown\n").tables["people"]
+    assert people.select("department", "country").rows() == [(None, "NA"), (None, None)]

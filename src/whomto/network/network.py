@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from whomto.network.arrays import Array
+from whomto.network.names import name_key
 
 UNDATED = -(2**62)
 """The time of a row without one: older than every dated row. Times are microseconds since 1970, UTC."""
@@ -136,5 +137,7 @@ def texts_at(texts: pl.Series, rows: Array) -> list[str]:
 
 
 def codes(values: pl.Series) -> Array:
-    """Dense int32 codes, equal for texts that differ only in letter case, and -1 where missing."""
-    return (values.str.to_lowercase().rank("dense").fill_null(0).to_numpy()).astype(np.int32) - 1
+    """Dense int32 codes, equal for texts that differ only in case, accents or punctuation; -1 where missing."""
+    distinct = values.drop_nulls().unique()
+    ranks = pl.select(name_key(pl.lit(distinct)).rank("dense")).to_series()
+    return values.replace_strict(distinct, ranks, default=0).fill_null(0).to_numpy().astype(np.int32) - 1

@@ -11,6 +11,7 @@ from whomto.network.tables import Tables
 
 MAX_ORG_DEPTH = 256
 
+_NO_MANAGER = r"(?i)^(-+|0|-1|#?n/?a|nan|none|null|tbd|unknown|vacant)$"
 _REFERENCES = {
     "people": ["manager_id"],
     "follows": ["source", "target"],
@@ -24,6 +25,7 @@ _REFERENCES = {
 
 def roster(tables: Tables, authors: pl.Series, notes: list[str]) -> pl.DataFrame:
     """Everybody, sorted by id, with `manager` as a row number and with `active` and `eligible` decided."""
+    tables = tables | {"people": _without_placeholders(tables["people"])}
     listed = _listed(tables["people"], tables["attendees"], notes)
     mentions = [tables[table][column] for table, columns in _REFERENCES.items() for column in columns]
     others = _unlisted(listed, pl.concat([*mentions, authors]))
@@ -45,6 +47,13 @@ def roster(tables: Tables, authors: pl.Series, notes: list[str]) -> pl.DataFrame
     if (out := listed.filter(~pl.col("active"))).height:
         notes.append(f"{counted(out.height, 'person is', 'people are')} inactive or without consent, and in no list.")
     return people.with_columns(manager=_managers(people, notes))
+
+
+def _without_placeholders(staff: pl.DataFrame) -> pl.DataFrame:
+    """A manager such as `-` or `0` is nobody, unless somebody has that id."""
+    manager = pl.col("manager_id")
+    is_real = ~manager.str.contains(_NO_MANAGER) | manager.is_in(pl.col("id").implode())
+    return staff.with_columns(pl.when(is_real).then(manager))
 
 
 def _listed(staff: pl.DataFrame, attendees: pl.DataFrame, notes: list[str]) -> pl.DataFrame:

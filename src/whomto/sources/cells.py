@@ -6,7 +6,7 @@ from whomto.network.tables import COUNT, FLAG, NUMBER, TEXT, TIME, VERDICTS
 from whomto.sources.dates import DateOrder, parse_dates
 from whomto.sources.sheet import reject
 
-# These mean "no value" only where a date, number or flag is expected: somebody's id may be NA.
+# These mean "no value", but not in ids and names: somebody's id may be NA.
 _BLANKS = ["-", "--", "#n/a", "\\n", "n/a", "na", "nan", "nat", "none", "null", "unknown"]
 _ONGOING = ["current", "now", "ongoing", "present"]
 _YES = "true t yes y 1 1.0 x on ✓ ja wahr oui vrai si sí active public agree agreed accepted"
@@ -14,6 +14,7 @@ _NO = "false f no n 0 0.0 off nein falsch non faux inactive terminated private d
 _FLAGS = dict.fromkeys([*_YES.split(), "i agree"], True) | dict.fromkeys(_NO.split(), False)
 _IDS = {"id", "manager_id", "source", "target", "person", "candidate", "author", "conversation", "paper"}
 _LABELS = {"name", "department", "title", "affiliation"}
+_SHARED = {"department", "title", "affiliation", "country", "timezone", "email"}  # Equal values join people.
 _DEGREES = {"latitude": 90, "longitude": 180}
 
 
@@ -44,6 +45,8 @@ def convert(cells: pl.Series, wanted: pl.DataType, order: DateOrder | None, in_w
         return verdicts
     if cells.name in ("authors", "topics"):
         return _joined(cells)
+    if cells.name in _SHARED:
+        cells = _without(cells, [blank for blank in _BLANKS if blank != "na"])  # Namibia, North America
     if cells.name in _LABELS:
         return cells.str.replace_all(r"\s{2,}|[^\S ]", " ")
     if cells.name in _IDS and cells.str.ends_with(".0").all():  # pandas saves numeric ids with gaps as 7.0
