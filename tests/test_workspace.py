@@ -251,3 +251,20 @@ def test_packing_keeps_types_and_layout_and_stores_a_shared_array_once(tmp_path)
     assert type(csr.indices) is np.ndarray and csr.indices.flags.writeable and np.isfortran(csr.values)
     assert (csr.indices == big).all() and (csr.values == columns).all()
     assert (strided.tolist(), empty.shape, repr(scalar), plain) == ([0, 2, 4], (0, 2), "np.float32(2.0)", {"at": (1,)})
+
+
+def test_feedback_follows_people_who_get_ids(tmp_path):
+    workspace = whomto.Workspace(tmp_path / "new")
+    sheet = pl.DataFrame({"name": ["Ada Okoro", "Ben Lind"], "topics": ["graphs"] * 2})
+    workspace.import_(attendees=sheet)
+    workspace.feedback("Ada Okoro", "Ben Lind", "knows", comment="Oslo")
+    workspace.import_(attendees=sheet.with_row_index("id"))
+    held = workspace.feedback("0", "1")
+    assert (held.verdict, held.comment) == ("knows", "Oslo")
+
+
+def test_feedback_alone_replaces_nothing_of_its_source(tmp_path):
+    workspace = whomto.Workspace(tmp_path / "new")
+    workspace.import_(people=pl.DataFrame({"id": ["a", "b"]}), source="hr")
+    feedback = pl.DataFrame({"person": ["a"], "candidate": ["b"], "verdict": ["knows"]})
+    assert workspace.import_(feedback=feedback, source="hr").tables == {"people": 2}

@@ -31,13 +31,14 @@ CREATE TABLE IF NOT EXISTS feedback (
     PRIMARY KEY (person, candidate)
 ) WITHOUT ROWID
 """
+_MOVED = "UPDATE OR IGNORE feedback SET person = ?, candidate = ? WHERE person = ? AND candidate = ?"
 _PAIR = "SELECT verdict, nullif(comment, '') FROM feedback WHERE person = ? AND candidate = ?"
-_TYPED = """
-INSERT INTO feedback VALUES (?1, ?2, ?3, ?4, coalesce(?5, ?6)) ON CONFLICT DO UPDATE SET
+_TYPED = f"""
+INSERT INTO feedback VALUES (?1, ?2, ?3, ?4, coalesce(?5, {UNDATED})) ON CONFLICT DO UPDATE SET
     verdict = iif(?5 IS NULL, verdict, ?3), comment = coalesce(?4, comment), time = max(time, coalesce(?5, time))
 """
-_IMPORTED = """
-INSERT INTO feedback VALUES (?1, ?2, ?3, ?4, iif(?3 IS NULL, ?6, ?5)) ON CONFLICT DO UPDATE SET
+_IMPORTED = f"""
+INSERT INTO feedback VALUES (?1, ?2, ?3, ?4, iif(?3 IS NULL, {UNDATED}, ?5)) ON CONFLICT DO UPDATE SET
     verdict = iif(?5 >= time, coalesce(?3, verdict), verdict),
     comment = iif(?5 >= time, coalesce(?4, comment), coalesce(comment, ?4)),
     time = iif(?3 IS NULL, time, max(time, ?5))
@@ -88,6 +89,14 @@ class FeedbackLog:
         )
         return Choices(latest.drop_nulls("verdict").select(*FEEDBACK_SCHEMA))
 
+    def follow_ids(self, network: Network) -> None:
+        """Move rows that were kept under a name or an e-mail to the id that the person has now."""
+        old, ids = self.rows().select("person", "candidate"), network.people["id"]
+        new = [ids.gather(find_people(network.people, end).replace(AMBIGUOUS, None)).fill_null(end) for end in old]
+        if moves := [row for row in zip(*new, *old, strict=True) if row[:2] != row[2:]]:
+            with self._changing(_MOVED, moves):
+                pass
+
     def record(self, person: str, candidate: str, verdict: str | None, comment: str | None) -> Feedback:
         """Set the verdict, the comment or both, and keep the other. Returns what holds afterwards."""
         word = verdict and "-".join(verdict.lower().replace("_", " ").split())
@@ -130,7 +139,7 @@ class FeedbackLog:
         with self._connection() as database, database:
             database.execute("BEGIN IMMEDIATE")
             database.execute(_TABLE)
-            database.executemany(statement, ((*row, UNDATED) for row in rows))
+            database.executemany(statement, rows)
             revision = database.execute("PRAGMA user_version").fetchone()[0]
             database.execute(f"PRAGMA user_version = {revision + 1}")
             yield

@@ -200,7 +200,7 @@ class Recommender(ABC):
 def _query(options: ListOptions) -> Query:
     fields: dict[str, Any] = dict(options)
     for name in {"same", "other"} & set(fields):
-        attributes = [fields[name]] if isinstance(fields[name], str) else fields[name]
+        attributes = [fields[name]] if isinstance(fields[name], str) else fields[name] or ()
         fields[name] = tuple(attribute.lower() for attribute in attributes)
     if "k" in fields:
         if not isinstance(fields["k"], int | np.integer):

@@ -121,7 +121,8 @@ class Workspace(Recommender):
         with self._store.writing(self._progress) as pointer:
             if made_up:
                 self._refuse_real_data(pointer)
-            old = [t for t in pointer.tables if made_up or (t.source == source and (source or t.table in tables))]
+            whole = source and tables  # Feedback alone replaces nothing.
+            old = [t for t in pointer.tables if made_up or (t.source == source and (whole or t.table in tables))]
             kept = [stored for stored in pointer.tables if stored not in old]
             if assembled is None or kept:
                 assembled = self._assemble(kept, [(source, name, rows) for name, rows in tables.items()])
@@ -132,6 +133,7 @@ class Workspace(Recommender):
                 pointer = self._with_network(replace(pointer, tables=(*kept, *new)), network)
             with self._log.importing(given.get("feedback"), network, notes):
                 self._store.commit(pointer)
+            self._log.follow_ids(network)
         if left_over := [stored.table for stored in kept if stored.made_up]:
             notes.append(f"This workspace still holds made-up {', '.join(left_over)}. Give real data a new one.")
         return Imported([], _row_counts(old), _row_counts(pointer.tables), int(network.eligible.sum()), notes)
