@@ -177,3 +177,12 @@ import polars
 whomto.Workspace({str(tmp_path / "w")!r}).import_(people=polars.DataFrame({{"id": ["a"]}}))
 sys.exit("numba" in sys.modules)"""
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_somebody_without_a_reason_leaves_no_gap_in_a_list():
+    people = pl.DataFrame({"id": list("abcdefgh"), "department": ["Sales"] * 4 + [None] * 4})
+    recommender = whomto.fit(people=people)
+    for k in (1, 2, 3):
+        found = recommender.recommend_all(k=k)
+        assert found["person"].to_list() == [person for person in "abcd" for _ in range(k)]
+        assert set(found["candidate"]) <= set("abcd")

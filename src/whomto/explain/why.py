@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from whomto.explain.absence import ABSENT, not_attending
+from whomto.explain.lists import suggestions
 from whomto.explain.reasons import reasons
 from whomto.explain.walk import Walk, walk_between
 from whomto.network.arrays import Array, Csr, Pairs
@@ -121,10 +122,10 @@ def _placed(ranker: Ranker, person: int, candidate: int, reason: str | None) -> 
         return _Standing("not-a-candidate", summary)
     if not reason:
         return _Standing("no-reason", f"{name} is not in the list, since there is no reason to show for it.")
-    if (place := int(places[0]) + 1) > k:
-        return _Standing("ranks-lower", f"{name} ranks {_ordinal(place)} for {owner}; the list ends at {k:,}.", place)
     # A list skips those without a reason.
-    rank = int(reasons(network, ranker.model, ranked.take(np.arange(place))).astype(bool).sum())
+    rank = int(reasons(network, ranker.model, ranked.take(np.arange(places[0] + 1))).astype(bool).sum())
+    if rank > k:
+        return _Standing("ranks-lower", f"{name} ranks {_ordinal(rank)} for {owner}; the list ends at {k:,}.", rank)
     return _Standing("listed", f"{name} is {_ordinal(rank)} in the list of {owner}.", rank)
 
 
@@ -144,7 +145,7 @@ def explain_empty(ranker: Ranker, person: int) -> str:
         return f"Nobody but {name} is taking part. Import more people."
     nobody = Csr(np.zeros(2, np.int64), np.zeros(0, np.int32), np.zeros((0, 1), np.float32))
     unlimited = Ranker(network, ranker.model, Query(include_known=query.include_known), ranker.admission.choices)
-    if _limits(query) and any(reasons(network, ranker.model, unlimited.rank(_one(person)))):
+    if _limits(query) and suggestions(unlimited, _one(person))[0].size:
         return f"There is nobody to suggest to {name} among the people {_limits(query)}. Try with fewer limits."
     if not unlimited.admission.admit(_one(person), nobody, at_least=1).indices.size:
         return f"There is nobody left to suggest: {name} already knows, or has dismissed, everybody else."

@@ -92,7 +92,13 @@ def _with_dense_ids(
 def _follows(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     others = rows.filter(pl.col("source") != pl.col("target"))
     _note_dropped(notes, "follows", rows.height - others.height, "people following themselves")
-    follows = others.group_by("source", "target").agg(_time("created_at").min()).sort("source", "target")
+    others = others.select("source", "target", _time("created_at"))
+    # Sorting one integer is several times quicker than grouping by two.
+    pair = others["source"].to_numpy().astype(np.int64) << 32 | others["target"].to_numpy()
+    order = np.argsort(pair)
+    starts = np.flatnonzero(np.diff(pair[order], prepend=-1))
+    earliest = np.minimum.reduceat(others["time"].to_numpy()[order], starts)
+    follows = others[order[starts]].with_columns(time=earliest)
     _note_dropped(notes, "follows", others.height - follows.height, "repeats; the earliest is kept")
     return follows
 
