@@ -21,7 +21,7 @@ LIST_SCHEMA = {
 
 
 def lists(ranker: Ranker, people: Array) -> Iterator[tuple[int, pl.DataFrame]]:
-    """For `people` in ascending order, block by block on all threads: the number of people done, and their lists in `LIST_SCHEMA`."""
+    """For ascending `people`, block by block on all threads: how many are done, and their lists."""
     return in_parallel(lambda block: (len(block), _lists(ranker, block)), ranker.blocks(people))
 
 
