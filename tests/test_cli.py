@@ -50,9 +50,10 @@ def test_every_command_and_option_is_documented():
     usage = (Path(__file__).parents[1] / "docs" / "usage.md").read_text()
     for name, command in get_command(app).commands.items():
         assert f"### `whomto {name}" in usage
-        flags = [flag for parameter in command.params for flag in parameter.opts if flag.startswith("-")]
-        assert [flag for flag in flags if flag not in usage] == []
-        assert "-w" in flags and "--threads" in flags
+        for leaf in getattr(command, "commands", {name: command}).values():
+            flags = [flag for parameter in leaf.params for flag in parameter.opts if flag.startswith("-")]
+            assert [flag for flag in flags if flag not in usage] == []
+            assert "-w" in flags and "--threads" in flags
 
 
 def test_help_loads_nothing_heavy():

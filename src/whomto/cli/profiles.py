@@ -1,5 +1,6 @@
 """`whomto profiles`: each command parses, calls the API and prints."""
 
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,13 +28,14 @@ AllowHost = Annotated[
 ]
 Delay = Annotated[float, Option(min=0, max=60, metavar="SECONDS", help="The pause between requests to one host.")]
 Refresh = Annotated[bool, Option("--refresh", help="Ask again for what is cached.")]
+Tagger = Annotated[str | None, Option(metavar="MODEL", help="A tagger's name or folder, or none.")]
 Saved = Annotated[
     Path | None, Argument(metavar="[DIR]", help="people.csv and pages/ID.html, in place of the fetched pages.")
 ]
 
 
 @contextmanager
-def _opened(folder: Path, threads: int | None = None) -> Iterator["Profiles"]:
+def _opened(folder: Path, threads: int | None) -> Iterator["Profiles"]:
     set_threads(threads)
     with progress_bar() as progress:
         yield whomto.Workspace(folder, progress=progress).profiles
@@ -49,12 +51,13 @@ def find(
     refresh: Refresh = False,
     as_json: Json = False,
     folder: Folder = DEFAULT_FOLDER,
+    threads: Threads = None,
 ) -> None:
     """Search for the homepages of those who gave none.
 
     Names and affiliations go to SearXNG, or to Brave if WHOMTO_BRAVE_KEY is set.
     """
-    with _opened(folder) as profiles:
+    with _opened(folder, threads) as profiles:
         summary = profiles.find(
             *people or (), searxng=searxng, orcid=orcid, allow_hosts=allow_host or (), delay=delay, refresh=refresh
         )
@@ -68,14 +71,17 @@ def review(
     reject: Annotated[list[str] | None, Option(metavar="URL", help="This page is not PERSON's.")] = None,
     as_json: Json = False,
     folder: Folder = DEFAULT_FOLDER,
+    threads: Threads = None,
 ) -> None:
     """Decide on the pages that are not sure. A terminal asks about each."""
-    with _opened(folder) as profiles:
+    with _opened(folder, threads) as profiles:
         rows = profiles.review(person, accept=accept or (), reject=reject or ()).to_dicts()
     if as_json:
         print_json(rows)
         return
     asks = person is None and sys.stdin.isatty() and sys.stdout.isatty()
+    if asks and sys.platform != "win32":
+        signal.siginterrupt(signal.SIGINT, True)  # Polars leaves Ctrl-C unable to end a prompt.
     for row in rows:
         _show_candidate(row)
         answer = prompt("  Is it theirs? y, n, s to skip, q to quit", "s").strip().lower()[:1] if asks else None
@@ -99,9 +105,10 @@ def fetch(
     refresh: Refresh = False,
     as_json: Json = False,
     folder: Folder = DEFAULT_FOLDER,
+    threads: Threads = None,
 ) -> None:
-    """Download homepages, and their about, publications and CV pages."""
-    with _opened(folder) as profiles:
+    """Download homepages, and their own CVs and subpages."""
+    with _opened(folder, threads) as profiles:
         summary = profiles.fetch(*people or (), allow_hosts=allow_host or (), delay=delay, refresh=refresh)
     _report(summary, f"Fetched {counted(summary.pages, 'page')}", "extract", as_json)
 
@@ -110,14 +117,17 @@ def fetch(
 def extract(
     saved: Saved = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write to a .csv, .parquet or .jsonl file.")] = None,
-    tagger: Annotated[str | None, Option(metavar="MODEL", help="A tagger's name or folder, or none.")] = None,
+    tagger: Tagger = None,
     ror: Annotated[Path | None, Option(metavar="FILE", help="ROR's dump, to join organisations' names.")] = None,
     model: Annotated[Path | None, Option(metavar="FILE", help="Relations from `profiles train`.")] = None,
     as_json: Json = False,
     folder: Folder = DEFAULT_FOLDER,
     threads: Threads = None,
 ) -> None:
-    """Turn the fetched pages into facts and import them; or DIR's into a file."""
+    """Import the facts on the fetched pages.
+
+    With DIR, write the facts on its pages to --out; that needs no workspace.
+    """
     if saved and not out:
         raise InputError("Say where the facts should go: --out facts.csv")
     with _opened(folder, threads) as profiles:
@@ -132,6 +142,21 @@ def extract(
     people = counted(found.facts["person"].n_unique(), "person", "people")
     print(f"Found {counted(found.facts.height, 'fact')} about {people} on {counted(found.pages, 'page')}.")
     tell(f"Wrote them to {out}." if saved else "They are imported. Next: whomto recommend PERSON")
+
+
+@app.command()
+def train(
+    out: Annotated[Path, Option(metavar="FILE.json", help="The model to write.")],
+    saved: Saved = None,
+    tagger: Tagger = None,
+    folder: Folder = DEFAULT_FOLDER,
+    threads: Threads = None,
+) -> None:
+    """Learn relations from your own pages and CVs."""
+    with _opened(folder, threads) as profiles:
+        labels = profiles.train(saved, out=out, tagger=False if tagger == "none" else tagger)
+    print(f"Learned from {counted(labels, 'mention')} that CVs label.")
+    tell(f"Next: whomto profiles extract --model {out}")
 
 
 def _report(summary: "Summary", did: str, next_command: str, as_json: bool) -> None:

@@ -1,9 +1,10 @@
 """A run over many people at once."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from concurrent.futures import wait
 from dataclasses import dataclass
 
+import anyio
 import httpx
 from anyio.from_thread import start_blocking_portal
 
@@ -40,8 +41,16 @@ class Crawl:
                 self.progress(stage, done := done + 1, len(dossiers))
 
         async def run() -> None:
-            await asyncio.gather(*(worker() for _ in range(_AT_ONCE)))
+            try:
+                async with anyio.create_task_group() as workers:
+                    for _ in range(_AT_ONCE):
+                        workers.start_soon(worker)
+            except ExceptionGroup as errors:  # Such as a full disk.
+                raise errors.exceptions[0] from None
 
         self.progress(stage, 0, len(dossiers))
         with start_blocking_portal() as portal:  # In a thread of its own, since a notebook's has a loop already.
-            portal.call(run)
+            running = portal.start_task_soon(run)
+            while not running.done():  # Once Polars is loaded, Ctrl-C does not end a wait that has no timeout.
+                wait([running], 0.1)
+            running.result()

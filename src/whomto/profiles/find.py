@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from whomto.profiles.cache import Cache
 from whomto.profiles.fetch import get_page, is_within, place
 from whomto.profiles.homepage import LIKELY, chance
-from whomto.profiles.identity import Subject
+from whomto.profiles.identity import Subject, lead, words
 from whomto.profiles.pages import Page
 from whomto.profiles.search import Hit, Search, orcid_id
 from whomto.profiles.web import FetchError, Web, web_address
@@ -58,7 +58,8 @@ async def find_homepages(
     distinct: dict[str, tuple[Candidate, Page]] = {}
     for candidate, page in sorted(judged, key=lambda pair: (bool(pair[0].doubt), -(pair[0].chance or 0))):
         is_covered = any(not kept.doubt and is_within(subject, at.url, page.url) for kept, at in distinct.values())
-        if not is_covered and (vouched or (candidate.chance or 0) >= _WORTH_A_LOOK):
+        has_surname = subject.name_words[-1] in words(f"{page.title} {lead(page)}")
+        if not is_covered and (vouched or (has_surname and (candidate.chance or 0) >= _WORTH_A_LOOK)):
             distinct.setdefault(place(page.url), (candidate, page))
     sure = [pair for pair in distinct.values() if not pair[0].doubt]
     doubt = None if vouched or _are_linked(sure) else "another site fits as well, and neither links to the other"

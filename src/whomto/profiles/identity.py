@@ -50,6 +50,11 @@ class Subject:
     email: str | None = None
     homepage: str | None = None
 
+    @property
+    def has_name(self) -> bool:
+        """Somebody without one shows an id or e-mail in its place, which no search service should get."""
+        return "@" not in self.name and (self.name != self.id or " " in self.name or not self.name.isascii())
+
     @cached_property
     def name_words(self) -> list[str]:
         """Given names first, also for "Doe, Jane"."""
@@ -85,14 +90,15 @@ class Subject:
 
     def is_confirmed_by(self, page: Page) -> bool:
         """Whether the page has their full name, and their e-mail, its domain, or their affiliation as a present one."""
-        if not self.is_named_in(f"{page.title}\n{lead(page)}"):
+        title = page.title[:_LEAD_CHARACTERS]
+        if not self.is_named_in(f"{title}\n{lead(page)}"):
             return False
         if self.email and "@" in self.email:
             email, host = self.email.lower(), f".{urlsplit(page.url).hostname}"
             stated = re.findall(r"[\w.+@-]+\w", " ".join([lead(page), *(link.url for link in page.links)]).lower())
             if email in stated or host.endswith(f".{email.rpartition('@')[2]}"):
                 return True
-        opening, length = [page.title], 0
+        opening, length = [title], 0
         for block in page.blocks:
             if length < _LEAD_CHARACTERS and not block.furniture and not _PAST_SECTION.search(block.heading):
                 opening.append(block.text[:_LEAD_CHARACTERS])

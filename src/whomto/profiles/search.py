@@ -85,6 +85,8 @@ class Search:
 
     async def hits(self, subject: Subject, cache: Cache) -> list[Hit]:
         """The top results for the name and affiliation, and with ORCID the addresses in records of that name."""
+        if not subject.has_name:
+            raise FetchError("there is no name to search for")
         services, hits = self.services, []
         # Punctuation could be an operator: in SearXNG, "!" would hand the name to another engine.
         query = " ".join(re.findall(r"\w[\w.'-]*", f"{subject.name} {subject.affiliation or ''}")[:40])[:400]
@@ -101,7 +103,7 @@ class Search:
             path = f"expanded-search/?{urlencode({'q': query, 'rows': _MOST_RECORDS})}"
             for record in await self._ask_orcid(path, cache, _orcid_records):
                 hits += [Hit(url) for url in await self.listed(record, cache)]
-        return [Hit(url, title) for found, title in hits if (url := web_address(found))]
+        return [Hit(address, title) for found, title in hits if (address := web_address(found))]
 
     def outage(self) -> str | None:
         """Why a service failed, if it never answered in this run or was given up on."""
@@ -149,7 +151,8 @@ def _quotable(text: str) -> str:
 
 
 def _hits(results: list[dict[str, Any]]) -> list[Hit]:
-    return [Hit(str(result.get("url")), str(result.get("title") or "")) for result in results[:TOP]]
+    found = [(str(result.get("url")), str(result.get("title") or "")) for result in results[:TOP]]
+    return [Hit(url, title.encode(errors="replace").decode()) for url, title in found]
 
 
 def _searxng_hits(reply: Any) -> list[Hit]:

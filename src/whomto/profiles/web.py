@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from html import unescape
 
+import anyio
 import httpx
 from protego import Protego
 
@@ -143,7 +144,7 @@ class Web:
         )
         content = bytearray()
         try:
-            async with asyncio.timeout(MOST_SECONDS):
+            with anyio.fail_after(MOST_SECONDS):
                 reply = await self._transport.handle_async_request(request)
                 try:
                     # Unpacked here, since httpx puts no bound on what a chunk grows to.

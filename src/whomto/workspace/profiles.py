@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import astuple, dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
@@ -21,6 +22,7 @@ from whomto.profiles.pages import Page
 from whomto.profiles.search import Search, Services
 from whomto.progress import Progress
 from whomto.workspace import output
+from whomto.workspace.files import replaced
 from whomto.workspace.people import Reference, find
 from whomto.workspace.recommender import FilePath
 from whomto.workspace.reviews import read_reviews, record_reviews
@@ -125,6 +127,8 @@ class Profiles:
     ) -> Summary:
         """Download the accepted homepages and their own about, publications and CV pages, unless they are cached."""
         crawl, dossiers = Crawl(allow_hosts, delay, self._progress), self._dossiers(people)
+        if not any(dossier.candidates() for dossier in dossiers):
+            raise InputError("No homepage is known. Run `whomto profiles find`, or import a homepage column.")
         for dossier in dossiers if refresh else ():
             dossier.cache.erase_downloads()
         web = crawl.web()
@@ -159,13 +163,29 @@ class Profiles:
             self._import({"facts": facts}, SOURCE)
         return Extracted(facts, len(pages), missing, notes)
 
-    def _pages(self, folder: FilePath | None) -> tuple[pl.DataFrame, list[tuple[str, Page]], list[Missing], list[str]]:
+    def train(self, folder: FilePath | None = None, *, out: FilePath, tagger: bool | str | Path | None = None) -> int:
+        """Adapt the relation classifier to the fetched pages and CVs, or a folder's. Returns the number of labels.
+
+        `out` is a .json file, for the `model` of `extract`.
+        """
+        from whomto.profiles.extract import train_relations
+
+        with replaced(out, ".json") as file, TemporaryDirectory() as scratch:
+            people, pages, _, _ = self._pages(folder, with_cvs=True)
+            draft = Path(scratch, "model.json")
+            labels = train_relations(people, pages, draft, tagger=tagger, progress=self._progress)
+            file.write(draft.read_bytes())
+        return labels
+
+    def _pages(
+        self, folder: FilePath | None, *, with_cvs: bool = False
+    ) -> tuple[pl.DataFrame, list[tuple[str, Page]], list[Missing], list[str]]:
         """The people, each page with its owner's id, who has none, and notes."""
         from whomto.profiles.extract import read_folder
 
         if folder is not None:
             saved = read_folder(Path(folder))
-            return saved.people, saved.pages, [], saved.notes
+            return saved.people, saved.pages + saved.cvs * with_cvs, [], saved.notes
         dossiers = self._dossiers(())
         if not self._cache.exists():
             raise InputError("No page has been fetched. Run `whomto profiles fetch`, or name a folder of saved pages.")
