@@ -1,5 +1,6 @@
 """Dates as people and programs write them, to UTC."""
 
+from functools import partial
 from typing import Literal
 
 import polars as pl
@@ -43,7 +44,7 @@ def parse_dates(cells: pl.Series, order: DateOrder | None, in_workbook: bool) ->
     first = cells.drop_nulls().head(1)
     layout = next((layout for layout in _ISO if not _iso(first, layout).has_nulls()), _ISO[0])
     times = _iso(cells, layout)
-    for step in (lambda rest: _numbered(rest, in_workbook), lambda rest: _written(rest, order)):
+    for step in (partial(_numbered, in_workbook=in_workbook), partial(_written, order=order)):
         if times.null_count() > cells.null_count():
             times = times.fill_null(step(cells.set(times.is_not_null(), None)))
     if (unread := times.is_null() & cells.is_not_null()).any():
