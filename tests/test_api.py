@@ -50,7 +50,7 @@ def test_the_documented_examples_run(tmp_path, monkeypatch, capsys):
 
 def test_every_verb_is_documented():
     verbs = [name for name in dir(whomto.Workspace) if not name.startswith("_")]
-    assert [verb for verb in verbs if f"`{verb}(" not in USAGE.read_text()] == []
+    assert [verb for verb in verbs if not re.search(f"`{verb}[(`]", USAGE.read_text())] == []
 
 
 def test_pandas_frames_with_numeric_ids():
