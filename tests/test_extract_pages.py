@@ -1,7 +1,7 @@
 import pytest
 
 from whomto.errors import InputError
-from whomto.profiles.pages import MAX_BYTES, MAX_CHARACTERS, Link, read_page
+from whomto.profiles.pages import MAX_BYTES, MAX_CHARACTERS, MAX_MARKDOWN, Link, read_page
 
 URL = "https://example.org/ada/"
 
@@ -52,7 +52,9 @@ def test_pdf():
 @pytest.mark.parametrize("kind", ["html", "md", "txt"])
 def test_empty_and_long_pages(kind):
     assert read_page(b"", URL, kind).blocks == []
-    assert len(read_page(b"a" * (MAX_CHARACTERS + 9), URL, kind).text) == MAX_CHARACTERS
+    assert len(read_page(b"a" * (MAX_CHARACTERS + 9), URL, kind).text) == (
+        MAX_MARKDOWN if kind == "md" else MAX_CHARACTERS
+    )
 
 
 def test_depth_within_the_limit_and_a_broken_address():

@@ -19,6 +19,7 @@ Kind = Literal["html", "md", "txt", "pdf"]
 
 MAX_BYTES = 20_000_000
 MAX_CHARACTERS = 2_000_000
+MAX_MARKDOWN = 200_000  # Characters. Its parser is the slowest.
 MAX_NESTING = 5_000
 MAX_PDF_PAGES = 60
 
@@ -71,14 +72,16 @@ class Page:
 
 
 def read_page(content: bytes, url: str, kind: Kind) -> Page:
-    """Read at most the first MAX_CHARACTERS or MAX_PDF_PAGES. Raises InputError for what cannot be read."""
+    """Read at most the first MAX_CHARACTERS, MAX_MARKDOWN or MAX_PDF_PAGES. Raises InputError for what cannot be read."""
     if len(content) > MAX_BYTES:
         raise InputError(f"{url} is larger than {MAX_BYTES // 1_000_000} MB. Use a smaller copy.")
     text = (_pdf_text(content, url) if kind == "pdf" else _decoded(content))[:MAX_CHARACTERS]
     if kind == "md":
         from markdown_it import MarkdownIt
 
-        text = MarkdownIt().enable("table").render(re.sub(r"\A---\r?\n.*?\n---\r?\n", "", text, flags=re.S))
+        text = (
+            MarkdownIt().enable("table").render(re.sub(r"\A---\r?\n.*?\n---\r?\n", "", text[:MAX_MARKDOWN], flags=re.S))
+        )
     elif kind != "html":
         text = "".join(f"<p>{escape(paragraph)}</p>" for paragraph in _paragraphs(text))
     depths = accumulate(_NESTING_TAG.findall(text), lambda depth, end: max(depth + (-1 if end else 1), 0), initial=0)

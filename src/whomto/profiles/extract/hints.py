@@ -8,6 +8,9 @@ from whomto.profiles.extract.registry import key
 from whomto.profiles.extract.spans import INSTITUTIONS, Span
 
 _TITLED = re.compile(r"(?:with|. by|. of|nder) [Pp]rofessors? [A-Z]")
+_ADVISORS_POST = re.compile(
+    r"(?:advis|supervis|mentor)(?:(?! I )[^,()])*(?:, (?:an?|now|who) |\()(?:(?! and | I )[^,()])*$"
+)
 _SETS_TIME = re.compile(r"(?:Before|After|Prior to)(?: joining| coming to| moving to)?(?: the)? $")
 _NO_PLACE = re.compile(
     r"(?:[Tt]hesis|[Dd]issertation|[Tt]itle)\w*(?::| [\"\u201c])|\b(?:Dr|Prof)\.? ?$|published (?:at|in) $"
@@ -47,6 +50,8 @@ def career_hint(parts: list[Passage], place: int, span: Span) -> tuple[str, str]
     if span.form not in INSTITUTIONS and _NO_PLACE.search(part.text, 0, span.start):
         return "", ""
     if any(cue == "hiring" and start < span.start for start, _, cue in part.cues):
+        return "", ""
+    if left and CAREER[left[-1]] == "employment" and _ADVISORS_POST.search(part.text, 0, span.start):
         return "", ""
     if left:
         last = [cue for _, end, cue in part.cues if end <= span.start][-1]

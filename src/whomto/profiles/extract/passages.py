@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from whomto.profiles.extract.cues import CUE, MONTH, is_bare_heading, section_of
 from whomto.profiles.pages import Page
 
+MAX_CHARACTERS = 200_000
 MAX_PASSAGES = 5_000
 _LONGEST = 700
 _BARE_HEADING_LEVEL = 3
@@ -37,9 +38,9 @@ class Passage:
 
 
 def passages(page: Page) -> list[Passage]:
-    """All but menus, footers, credits and section headings, up to MAX_PASSAGES."""
+    """All but menus, footers, credits and section headings, up to MAX_CHARACTERS or MAX_PASSAGES."""
     found: list[Passage] = []
-    above = [(0, "top")]
+    above, room = [(0, "top")], MAX_CHARACTERS
     for number, block in enumerate(page.blocks):
         if block.furniture:
             continue
@@ -55,12 +56,13 @@ def passages(page: Page) -> list[Passage]:
                 )
                 if section and len(line.split()) < 5:
                     continue
-            for text in _sentences(line):
+            for text in _sentences(line[:room]):
                 if not _CREDIT.search(text):
                     cues = tuple((cue.start(), cue.end(), cue.lastgroup or "") for cue in CUE.finditer(text))
                     links = tuple(link for link in linked if link in text)
                     found.append(Passage(text, above[-1][1], block.heading, number, links, cues))
-                if len(found) == MAX_PASSAGES:
+                room -= len(text)
+                if room < 0 or len(found) == MAX_PASSAGES:
                     return found
     return found
 

@@ -23,9 +23,11 @@ _NO_NAME = (
 )
 _WORD = (
     rf"(?={_UPPER}|e[A-Z])(?!{_NO_NAME})"
-    rf"(?:(?:{_UPPER}\.-?)+(?:{_UPPER}\w*)?|(?:St|Univ|Inst)\.|\w+(?:(?:[-&\u2013]|['\u2019](?!s\b))[^\W\d]\w*)*)"
+    rf"(?:(?:{_UPPER}\.-?){{1,6}}+(?:{_UPPER}\w*)?|(?:St|Univ|Inst)\.|\w++(?:(?:[-&\u2013]|['\u2019](?!s\b))[^\W\d]\w*+)*+)"
 )
-_UNIVERSITY = r"(?:Univ(?:ersi\w+|\.)|UNIVERSITY|College|Polyte\w+|Politec\w+|[EÉ]cole|Escuela|Scuola|\w*[Hh]ochschule)"
+_UNIVERSITY = (
+    r"(?:Univ(?:ersi\w+|\.)|UNIVERSITY|College|Polyte\w+|Politec\w+|[EÉ]cole|Escuela|Scuola|(?:Fachh|H)ochschule)"
+)
 _INSTITUTE = (
     r"(?:Ins?titu\w+|Istituto|Inst\.|Academ(?:y|ia)|Hospital|Fo?unda(?:tion|ción|ção)|Fondazione|Centr(?:o|um)"
     r"|Tecnológico(?= de| Nac)"
@@ -59,7 +61,7 @@ _TRIGGER = re.compile(rf"{_HEAD}|{_UNIT}|{_FIRM}|\b[A-Z]{{2,4}}[ -]")
 _RUN = re.compile(rf"{_START}{_WORD}(?: (?:{_PARTICLE} ){{0,2}}{_WORD}){{0,7}}")
 _TOKEN = re.compile(r"\w[\w.]*(?<!\.)")
 _PERSON = re.compile(
-    rf"(?:(?:{_UPPER}[^\W\d]*[-'\u2019.]?){{1,3}} (?:{_PARTICLE} ){{0,2}}){{1,3}}{_UPPER}[^\W\dA-Z][^\d ]*"
+    rf"(?:(?:{_UPPER}[^\W\d]*+[-'\u2019.]?){{1,3}} (?:{_PARTICLE} ){{0,2}}){{1,3}}{_UPPER}[^\W\dA-Z][^\d ]*"
 )
 _PRODUCT = re.compile(
     r"Google (?:Scholar|Forms?|Docs?|Drive|Sites|Calendar|Maps)|MIT (?:Press|Licen[sc]e|Technology Review)"
@@ -106,7 +108,7 @@ def find_spans(passage: Passage, tags: Sequence[Tag], registry: Registry) -> lis
 
     def claim(start: int, end: int, form: str = "") -> None:
         name = text[start:end]
-        if len(name) > 1 and "\0" not in free[start:end]:
+        if 1 < len(name) < 250 and "\0" not in free[start:end]:
             free[start:end] = "\0" * len(name)
             if not _LABEL.fullmatch(name):
                 tag = next(
