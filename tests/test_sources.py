@@ -202,6 +202,7 @@ def test_a_folder_is_summed_up(read):
         ("attendees", 'name,interests\nA,"maps, birds"\n', "topics", ["maps;birds"]),
         ("attendees", "name,email\nA,a@example.com\nA,b@example.com\n", "name", ["A", "A"]),
         ("people", "id,manager_id\n1,\n2,1.0\n", "manager_id", [None, "1"]),
+        ("people", "id,Status\n1,Active\n2,Terminated\n3,Full-time\n", "active", [None, False, None]),
         ("people", "id\n1.0\n1.1\n", "id", ["1.0", "1.1"]),
         ("papers", 'id,authors\n1,"Lee, A ; Bo;"\n', "authors", ["Lee, A;Bo"]),
         ("posts", 'author,likes\na,"1,234"\na,3.0\na,3.0\n', "likes", [1234, 3, 3]),

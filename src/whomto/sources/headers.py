@@ -57,6 +57,7 @@ _ALIASES = {
     "people.joined_at": "joined joindate hiredate hiredat dateofhire startdate",
     "memberships.joined_at": "joined joindate since createdat date timestamp",
     "active": "isactive enabled",
+    "status": "employmentstatus employeestatus accountstatus",
     "homepage": "website webpage url",
     "follows.source": "sourceid follower followerid from src",
     "follows.target": "targetid followee followeeid followed followedid following to dst",
@@ -99,7 +100,7 @@ def _spellings(table: str, column: str) -> list[str]:
 
 
 def _wanted(table: str) -> list[str]:
-    also = {"people": ("consent", *_NAME_PARTS), "attendees": _NAME_PARTS}
+    also = {"people": ("consent", "status", *_NAME_PARTS), "attendees": _NAME_PARTS}
     return [*SCHEMAS[table], *also.get(table, ())]
 
 

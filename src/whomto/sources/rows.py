@@ -12,6 +12,8 @@ from whomto.sources.headers import REQUIRED, match_columns, refusal_column
 from whomto.sources.sheet import CellError, Sheet, counted
 
 _TOTAL = re.compile(r"(grand )?totals?(:.*| \(?\d.*)?", re.IGNORECASE)
+# A status may as well say "Full-time", so only these words count.
+_GONE = r"(?i)^(inactive|terminated|left|leaver|former|resigned|retired|separated|disabled|deactivated|deleted)\b"
 _ONE_ROW_EACH = {"people": "people", "attendees": "people", "papers": "papers", "posts": "posts"}
 
 
@@ -37,7 +39,8 @@ def typed_rows(sheet: Sheet, table: str, order: DateOrder | None, notes: list[st
             raise InputError(f"{sheet.name}, row {rows['row'][error.index]}: {name} {error}") from None
         rows = rows.with_columns(cells.alias(name))
     if table == "people":
-        rows = rows.with_columns(active=pl.min_horizontal("active", "consent"))
+        gone = pl.col("status").str.contains(_GONE) if "status" in rows else pl.lit(False)
+        rows = rows.with_columns(active=pl.min_horizontal("active", "consent", pl.when(gone).then(False)))
     return rows.select(*schema, "row")
 
 
