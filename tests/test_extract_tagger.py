@@ -18,7 +18,7 @@ def tagger():
 
 
 def test_whole_names_whatever_the_batch(tagger):
-    texts = ["Hello.", "Krzysztof Wojciechowski left Siemens for Ljubljana.", "and so on, " * 300]
+    texts = ["Hello.", "Krzysztof Wojciechowski left Siemens and lives in Ljubljana.", "and so on, " * 300]
     tags = tagger(texts)
     assert [(texts[1][start:end], tag) for start, end, tag in tags[1]] == [
         ("Krzysztof Wojciechowski", "PER"),

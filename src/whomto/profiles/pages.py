@@ -72,7 +72,7 @@ class Page:
 
 
 def read_page(content: bytes, url: str, kind: Kind) -> Page:
-    """Read at most the first MAX_CHARACTERS, MAX_MARKDOWN or MAX_PDF_PAGES. Raises InputError for what cannot be read."""
+    """Read up to MAX_CHARACTERS, MAX_MARKDOWN or MAX_PDF_PAGES. Raises InputError for what cannot be read."""
     if len(content) > MAX_BYTES:
         raise InputError(f"{url} is larger than {MAX_BYTES // 1_000_000} MB. Use a smaller copy.")
     text = (_pdf_text(content, url) if kind == "pdf" else _decoded(content))[:MAX_CHARACTERS]

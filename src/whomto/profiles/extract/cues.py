@@ -32,7 +32,8 @@ _CUES = {
     "others": r"congrat\w+|welcome|(?:my|our) (?:\w+ )?students?|students|postdocs|now(?= at)|first (?:job|position)"
     r"|(?:ph\.?d\.?|doctoral|master.?s?|(?:under)?graduate) (?:students|positions?|applicants|advisor(?= in| at"
     r"| of))|collaborat\w+|colleagues?|joint work",
-    "advised": r"(?:co-?)?(?:advis|sur?pervis)(?:ed|ion|[oe]rs?)|guid(?:ed|ance)|direction|under|dirigée?|betreu\w+",
+    "advised": r"(?:co-?)?(?:advis|sur?pervis)(?:ed|ion|[oe]rs?)|guid(?:ed|ance)|direction|under"
+    r"|dirigée?|encadrée?|betreu\w+",
     "alongside": r"work(?:ed|ing)? (?:closely )?with|mentor(?:ed|s|ship)?|hosted by",
     "job": JOB,
     "doctorate": DOCTORATE,

@@ -31,6 +31,8 @@ def is_about_others(passage: Passage, spans: list[Span], own: list[str]) -> bool
         return False
     if passage.section == "people" or (passage.section == "news" and re.search(r"(?i)\b(?:s?he|his|her)\b", text)):
         return True
+    if passage.cues and passage.cues[0][2] == "others" and re.search(r"(?i)congrat|\bmy (?:\w+ )?student", text):
+        return True
     if not spans or passage.section in ("education", "employment") or re.search(r"[a-z]{4}", text[: spans[0].start]):
         return False
     first = spans[0]

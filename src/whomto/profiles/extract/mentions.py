@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from whomto.profiles.extract.cues import CAREER, SELF, SUBJECT
 from whomto.profiles.extract.features import ABOUT_OTHERS, LISTED, of_context, of_form, of_passage
@@ -38,6 +38,7 @@ def find_mentions(page: Page, owner: str, tagger: Tagger | None, registry: Regis
     """All names but the owner's own."""
     parts = passages(page)
     spans = [find_spans(part, [], registry) for part in parts]
+    parts = [_without_cues_in_names(part, found) for part, found in zip(parts, spans, strict=True)]
     own = key(owner).split()
     authors = [_authors(part, found, own) for part, found in zip(parts, spans, strict=True)]
     cited = {part.block for part, found in zip(parts, authors, strict=True) if found}
@@ -66,6 +67,13 @@ def find_mentions(page: Page, owner: str, tagger: Tagger | None, registry: Regis
                 features += ["author"] * is_author + ["repeated"] * (counts[span.name] > 1)
                 mentions.append(Mention(span, parts, place, is_author, tuple(dict.fromkeys(features))))
     return mentions
+
+
+def _without_cues_in_names(passage: Passage, spans: list[Span]) -> Passage:
+    """An "Institute for Advanced Studies" says nothing of anybody's studies."""
+    names = [span for span in spans if span.form in INSTITUTIONS | {"unit", "title"}]
+    cues = (cue for cue in passage.cues if not any(span.start <= cue[0] < span.end for span in names))
+    return replace(passage, cues=tuple(cues))
 
 
 def _is_biography(passage: Passage, place: int) -> bool:

@@ -17,6 +17,7 @@ _ABBREVIATED = re.compile(
     rf"\b(?:\w|ph\.?d|prof|drs?|mr?s|mr|st|[sj]r|dept|univ|inst|assoc|asst|[bm]?(?:sc|eng|tech|phil)|{MONTH})\.$", re.I
 )
 _PRONOUN = re.compile(r"(?:I|My|He|She|Before|Prior|Previously|After|From|In)\b")
+_OWN_STORY = re.compile(r"\bI (?:was|am an?|received|obtained|got|did|completed|earned)\b|^My \w+ (?:degree|thesis)")
 _CREDIT = re.compile(
     r"©|\bcopyright\b|all rights reserved|powered by|last (?:updated?|modified)|hosted (?:on|by) github"
     r"|\b(?:theme|template|design|website|page)\b.{0,25}\b(?:by|from|credits?|courtesy)\b|(?:built|made) with",
@@ -29,7 +30,6 @@ class Passage:
     text: str
     section: str
     """A class of `cues.section_of`, or "top" above the first section."""
-    heading: str
     block: int
     links: tuple[str, ...]
     """The texts of its links."""
@@ -60,7 +60,8 @@ def passages(page: Page) -> list[Passage]:
                 if not _CREDIT.search(text):
                     cues = tuple((cue.start(), cue.end(), cue.lastgroup or "") for cue in CUE.finditer(text))
                     links = tuple(link for link in linked if link in text)
-                    found.append(Passage(text, above[-1][1], block.heading, number, links, cues))
+                    is_aside = above[-1][1] == "people" and _OWN_STORY.search(text)
+                    found.append(Passage(text, "about" if is_aside else above[-1][1], number, links, cues))
                 room -= len(text)
                 if room < 0 or len(found) == MAX_PASSAGES:
                     return found

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from whomto.profiles.extract.cues import DEGREE, DOCTORATE, JOB, MONTH
+from whomto.profiles.extract.cues import DEGREE, DOCTORATE, JOB, MONTH, SUBJECT
 from whomto.profiles.extract.passages import Passage
 from whomto.profiles.extract.registry import Registry, key
 
@@ -45,7 +45,8 @@ _OF_TAIL = (
     rf"(?: {_OF} (?!(?:{_WORD} ){{0,3}}{_UNIVERSITY})(?!{_UNIT}){_WORD}(?: {_ENDS_NAME}{_WORD}){{0,4}}"
     rf"(?: (?:and|&|y|et|und) {_ENDS_NAME}(?![A-Z]{{2}}){_WORD}(?: {_ENDS_NAME}{_WORD}){{0,2}})?){{0,3}}"
 )
-_TAIL = rf"(?: (?:et )?(?!Hono|Press|Award|Medal|Schol|Fellow|Exam){_ENDS_NAME}{_WORD}){{0,3}}{_OF_TAIL}"
+_NO_CAMPUS = rf"Hono|Press|Award|Medal|Schol|Fellow|Exam|(?i:{SUBJECT.pattern})"
+_TAIL = rf"(?: (?:et )?(?!{_NO_CAMPUS}){_ENDS_NAME}{_WORD}){{0,3}}{_OF_TAIL}"
 _FIRM = r"(?:Inc|Ltd|LLC|GmbH|Corp(?:oration)?|Labs|Company|SA|AG|Solutions|Consulting|Capital|Bank|Initiative)\b"
 _START = r"(?<![\w&-])"
 _PARTICLE = r"(?:van|von|de[nrl]?|da|di|dos|la|le|bin|al)"
@@ -74,6 +75,7 @@ _PLACE = re.compile(
     r"|Spain|Portugal|Netherlands|Belgium|Switzerland|Austria|Sweden|Norway|Denmark|Finland|Poland|Greece|Ireland"
     r"|England|Scotland|California|New York(?: City)?|NYC|London|Paris|Beijing|Shanghai|Tokyo|Seattle|San Francisco"
 )
+_COMPOUND = re.compile(rf"-{_UPPER}")  # A joint body such as Yale-NUS is neither of its parents.
 _QUOTED = re.compile(r"(?<=[\"\u201c])[^\"\u201c\u201d]{20,250}?(?=[,.]?[\"\u201d])")
 _LABEL = re.compile(
     r"(?:\b(?:pdf|code|slides?|videos?|bib(?:tex)?|arxiv|doi|html|links?|here|papers?|posters?|abstract|projects?|demo"
@@ -169,7 +171,8 @@ def _known(text: str, registry: Registry) -> Iterator[tuple[int, int]]:
                 name = text[first.start() : last.end()]
                 if key(last[0]) and key(name) in registry.names and (len(name) > 4 or _cased(name, registry)):
                     reached = last.end() + (name[-2:-1] == "." and text[last.end() :].startswith("."))
-                    yield first.start(), reached
+                    if not _COMPOUND.match(text, reached) and not re.search(r"\w-$", text[: first.start()][-2:]):
+                        yield first.start(), reached
                     break
 
 
