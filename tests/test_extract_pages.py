@@ -70,3 +70,7 @@ def test_depth_within_the_limit_and_a_broken_address():
 def test_refusals_name_the_page_and_the_cause(content, kind, cause):
     with pytest.raises(InputError, match=f"{URL} .*{cause}"):
         read_page(content, URL, kind)
+
+
+def test_separate_accents_join_their_letters():
+    assert read_page("Gene\u0300ve".encode(), URL, "txt").text == "Genève"

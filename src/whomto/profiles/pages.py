@@ -2,6 +2,7 @@
 
 import re
 import threading
+import unicodedata
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
@@ -175,4 +176,4 @@ def _address(url: str, node: LexborNode) -> str:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(text.replace("\u200b", "").split())
+    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
