@@ -86,9 +86,7 @@ def test_nothing_happens_before_joining_and_newcomers_have_no_link(firm):
         ("memberships", "person", "joined_at"),
         ("posts", "author", "created_at"),
     ]:
-        assert (
-            firm[name][time] >= firm[name][person].replace_strict(people["id"], people["joined_at"])
-        ).all()
+        assert (firm[name][time] >= firm[name][person].replace_strict(people["id"], people["joined_at"])).all()
     linked = pl.concat([follows["source"], follows["target"]])
     newest = people.sort("joined_at").tail(50)
     assert not newest["id"].is_in(linked.implode()).any()

@@ -10,9 +10,10 @@ from pathlib import Path
 import polars as pl
 
 from whomto.errors import InputError
+from whomto.network.notes import counted
 from whomto.sources import limits
 from whomto.sources.headers import HEADER_WITHIN, find_header
-from whomto.sources.sheet import Sheet, counted
+from whomto.sources.sheet import Sheet
 
 _SEPARATORS = ",;\t|"
 _BLOCK_ROWS = 50_000

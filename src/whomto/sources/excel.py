@@ -10,9 +10,10 @@ import fastexcel
 import polars as pl
 
 from whomto.errors import InputError
+from whomto.network.notes import counted
 from whomto.sources import limits
 from whomto.sources.headers import HEADER_WITHIN, find_header, named_table
-from whomto.sources.sheet import Sheet, counted
+from whomto.sources.sheet import Sheet
 
 
 def read_excel(path: Path, notes: list[str]) -> list[Sheet]:

@@ -5,11 +5,12 @@ import re
 import polars as pl
 
 from whomto.errors import InputError
+from whomto.network.notes import counted
 from whomto.network.tables import FLAG, SCHEMAS, TEXT
 from whomto.sources.cells import convert, tidy
 from whomto.sources.dates import DateOrder
 from whomto.sources.headers import REQUIRED, match_columns, refusal_column
-from whomto.sources.sheet import CellError, Sheet, counted
+from whomto.sources.sheet import CellError, Sheet
 
 _TOTAL = re.compile(r"(grand )?totals?(:.*| \(?\d.*)?", re.IGNORECASE)
 # A status may as well say "Full-time", so only these words count.

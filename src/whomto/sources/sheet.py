@@ -34,7 +34,3 @@ def reject(cells: pl.Series, bad: pl.Series, problem: str) -> None:
     if bad.any():
         index = bad.arg_true()[0]
         raise CellError(index, f"{str(cells[index])[:80]!r} {problem}")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

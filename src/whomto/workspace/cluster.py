@@ -27,7 +27,7 @@ from whomto.ranking.query import Query
 from whomto.ranking.ranker import Ranker
 from whomto.threads import thread_count
 from whomto.workspace.building import warm
-from whomto.workspace.derived import ENGINE, _Lazy
+from whomto.workspace.derived import ENGINE, Lazy
 from whomto.workspace.packing import Packer, unpack
 
 try:
@@ -176,7 +176,7 @@ def rank_shard(job: str, shipped: tuple[dict[str, Any], Array], people: Array) -
         # called writable, and a node's workers share one copy.
         writable = np.asarray((ctypes.c_uint8 * packed.size).from_address(packed.ctypes.data))
         parts = unpack(layout, writable)
-        tables = _Lazy(parts["tables"], lambda name: _decoded(parts["tables"][name]))
+        tables = Lazy(parts["tables"], lambda name: _decoded(parts["tables"][name]))
         network = Network(tables, parts["link_kind"], parts["views"])
         choices = Choices(**{name: _decoded(table) for name, table in parts["choices"].items()})
         _opened = _Opened(job, Ranker(network, parts["model"], Query(**parts["query"]), choices), packed)

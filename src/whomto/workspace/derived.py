@@ -44,7 +44,7 @@ class DamagedError(WorkspaceError):
         super().__init__(f"Files in {folder} are damaged or missing. Run `whomto build --full` to make them again.")
 
 
-class _Lazy(Mapping[str, Value]):
+class Lazy(Mapping[str, Value]):
     """Loads the value of each entry of an index when it is first asked for."""
 
     def __init__(self, index: Mapping[str, Any], load: Callable[[str], Value]) -> None:
@@ -86,7 +86,7 @@ def open_network(folder: Path, views: Mapping[str, Any] | None = None) -> Networ
             raise DamagedError(folder)
         return pl.read_ipc(encoded).rechunk()
 
-    return Network(_Lazy(mapped, table), index["link_kind"], views)
+    return Network(Lazy(mapped, table), index["link_kind"], views)
 
 
 def save_build(folder: Path, model: "Model", views: Mapping[str, Any]) -> None:
@@ -101,7 +101,7 @@ def open_build(folder: Path) -> tuple["Model", Mapping[str, Any]]:
     """The model, and the views of the network that it was built on."""
     with _reading(folder):
         index, packed = _read_index(folder), map_packed(folder / _ARRAYS)
-        return unpack(index["model"], packed), _Lazy(index["views"], lambda name: unpack(index["views"][name], packed))
+        return unpack(index["model"], packed), Lazy(index["views"], lambda name: unpack(index["views"][name], packed))
 
 
 def _write_index(folder: Path, index: dict[str, Any]) -> None:
