@@ -45,6 +45,34 @@ def test_wording(mine, theirs, expected):
     assert reason(facts=[("a", *mine), ("b", *theirs)]) == expected.replace("@", f"the {UDINE}")
 
 
+def passage(person, text, entity=UDINE, relation="education"):
+    return {"person": person, "relation": relation, "entity": entity, "evidence": text}
+
+
+@pytest.mark.parametrize(
+    ("theirs", "quotation"),
+    [
+        ("PhD {0},\n  Udine", "PhD {0}, Udine"),
+        ("early " * 50 + f"at {UDINE} in 2012" + " late" * 50, f"...{'early ' * 12}at {UDINE} in 2012 late late..."),
+        ("word " * 50, "word " * 23 + "word..."),
+        ("字" * 500, "字" * 120 + "..."),
+        ("At Udine with NORA QUILL", None),
+        (" ", None),
+        (None, None),
+    ],
+)
+def test_the_candidates_passage_is_quoted_briefly_unless_it_names_somebody_absent(theirs, quotation):
+    people = [*PEOPLE, {"id": "q", "name": "Nora Quill", "active": False}]
+    network = network_of(tables_of(people=people, facts=[passage("a", "My own words"), passage("b", theirs)]))
+    says = f'; their profile says "{quotation}"' if quotation else ""
+    assert CONNECTIONS.reason(network, Pairs.of(0, 1))[0] == f"you both studied at the {UDINE}{says}"
+
+
+def test_the_readers_own_passage_is_not_given_as_the_candidates():
+    assert reason(facts=[passage("a", "Bo advised me", "b", "advisor")]) == "you were advised by them"
+    assert reason(facts=[passage("b", "Ann advised me", "a", "advisor")]).endswith('says "Ann advised me"')
+
+
 def test_a_relation_that_both_have_is_preferred():
     facts = [("a", "education", UDINE), ("a", "employment", UDINE), ("b", "employment", UDINE)]
     assert reason(facts=facts) == f"you both worked at the {UDINE}"

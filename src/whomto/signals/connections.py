@@ -13,6 +13,7 @@ from whomto.network.kinds import Kind
 from whomto.network.network import Network, view
 from whomto.network.paths import NO_LIMIT, PathGraph, Paths, heaviest_paths
 from whomto.signals import sentences
+from whomto.signals.quotations import quoted
 from whomto.signals.sentences import ALL_PHRASES, PHRASES, Step, template
 
 _CODES = 64  # A statement's code is twice its phrase's number, plus 1 if it is read backwards.
@@ -157,8 +158,11 @@ def _most_telling(network: Network, pairs: Pairs, most: int) -> Paths:
     return found
 
 
-def _clauses(network: Network, pairs: Pairs, most: int) -> tuple[Array, Array]:
-    """Each pair's telling paths, with its shared co-authors as one: the pair of each, best first, and its clause."""
+def _clauses(network: Network, pairs: Pairs, most: int) -> tuple[Array, Array, Array]:
+    """Each pair's telling paths, best first, with its shared co-authors as one.
+
+    For each: its pair, its clause, and the candidate's own row of `facts` that it ends on, or a negative number.
+    """
     paths = _most_telling(network, pairs, _NAMED_COAUTHORS + most)
     pair, place = np.nonzero(paths.weight)
     steps = steps_of(network, pairs.take(pair), paths.through[pair, place])
@@ -174,7 +178,8 @@ def _clauses(network: Network, pairs: Pairs, most: int) -> tuple[Array, Array]:
     clauses[~alone] = _wrote_with(network, coauthors[pair[shown[~alone]]])
     if alone.any():
         clauses[alone] = worded(network, Steps(*(field[shown[alone]] for field in steps)))
-    return pair[shown], clauses
+    last = steps.label[shown, steps.length[shown] - 1]
+    return pair[shown], clauses, np.where(alone & is_inverse(network, last), labels(network).origin[last], -1)
 
 
 def _turns(pair: Array, counted: Array) -> Array:
@@ -192,8 +197,8 @@ def _wrote_with(network: Network, coauthors: Array) -> list[str]:
 
 def reason(network: Network, pairs: Pairs) -> Array:
     reasons = np.full(pairs.size, "", object)
-    pair, clauses = _clauses(network, pairs, 1)
-    reasons[pair] = clauses
+    pair, clauses, origins = _clauses(network, pairs, 1)
+    reasons[pair] = quoted(network, clauses, origins)
     return reasons
 
 

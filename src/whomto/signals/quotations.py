@@ -1,0 +1,44 @@
+"""Short quotations of the passages that facts came from."""
+
+import numpy as np
+import polars as pl
+
+from whomto.network.arrays import Array
+from whomto.network.factgraph import node_names
+from whomto.network.network import Network, texts_at, view
+
+MAX_CHARACTERS = 120
+_AFTER_THE_NAME = 20  # Characters. Years tend to follow a name, and the degree or post to precede it.
+
+
+@view
+def quotable(network: Network) -> Array:
+    """For each fact, whether it has a passage that names nobody who has left or refused consent."""
+    absent = network.people.filter(~pl.col("active") & pl.col("name").str.contains(" "))["name"]
+    passage = pl.col("evidence")
+    names_one = passage.str.contains_any(pl.lit(absent).implode(), ascii_case_insensitive=True)
+    return network["facts"].select(passage.str.contains(r"\S") & ~names_one).to_series().fill_null(False).to_numpy()
+
+
+def quoted(network: Network, clauses: Array, origins: Array) -> Array:
+    """Each clause, with the passage of the candidate's fact in `origins`. A negative origin is no fact."""
+    rows = np.flatnonzero(origins >= 0)
+    if rows.size and (rows := rows[quotable(network)[origins[rows]]]).size:
+        facts, fact = np.unique(origins[rows], return_inverse=True)
+        names = node_names(network, network["facts"]["node"].to_numpy()[facts])
+        excerpts = map(_excerpt, texts_at(network["facts"]["evidence"], facts), names)
+        clauses[rows] += np.array([f'; their profile says "{excerpt}"' for excerpt in excerpts], object)[fact]
+    return clauses
+
+
+def _excerpt(passage: str, name: str) -> str:
+    """Whole words on one line: those that lead up to the name if the passage has it, else the first."""
+    text = " ".join(passage.split())
+    if len(text) <= MAX_CHARACTERS:
+        return text
+    at = text.lower().find(name.lower())
+    start = max(min(at + len(name) + _AFTER_THE_NAME, len(text)) - MAX_CHARACTERS, 0) if at >= 0 else 0
+    end = start + MAX_CHARACTERS
+    part = text[start:end]
+    part = "..." + part.split(" ", 1)[-1] if start else part
+    return part.rsplit(" ", 1)[0] + "..." if end < len(text) else part
