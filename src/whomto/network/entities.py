@@ -97,7 +97,7 @@ def fact_tables(facts: pl.DataFrame, people: pl.DataFrame, papers: pl.DataFrame,
 
 
 def _registered(people: pl.DataFrame) -> pl.DataFrame:
-    """The attendees' affiliations and topics, as facts. Commas part topics unless something stronger does."""
+    """The listed people's affiliations and topics, as facts. Commas part topics unless something stronger does."""
     topics = pl.col("topics").str.replace_all(r"[|\n]", ";")
     topics = pl.when(topics.str.contains(";")).then(topics).otherwise(topics.str.replace_all(",", ";"))
     lists = people.select(person=_ROW, affiliation="institution", topic=topics)

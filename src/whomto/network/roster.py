@@ -58,9 +58,9 @@ def _without_placeholders(staff: pl.DataFrame) -> pl.DataFrame:
 
 def _listed(staff: pl.DataFrame, attendees: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     """The people and attendees tables as one, with a row for each id."""
-    attendees = attendees.rename({"affiliation": "institution"}).with_columns(attends=True)
+    attendees = attendees.with_columns(attends=True)
     both = [_with_ids(staff, attendees), _with_ids(attendees, staff)]
-    rows = pl.concat(both, how="diagonal")
+    rows = pl.concat(both, how="diagonal").rename({"affiliation": "institution"})
     if rows["id"].is_duplicated().any():
         names = rows.drop_nulls("name").unique(["id", "name"]).sort("id", "name")
         clash = names.filter(name_key(pl.col("name")).n_unique().over("id") > 1)

@@ -25,6 +25,7 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
         "joined_at": TIME,
         "active": FLAG,
         "homepage": TEXT,
+        "affiliation": TEXT,
     },
     "follows": {"source": TEXT, "target": TEXT, "created_at": TIME},
     "messages": {"source": TEXT, "target": TEXT, "created_at": TIME, "public": FLAG},

@@ -38,6 +38,7 @@ _REFUSAL = re.compile(
     re.IGNORECASE,
 )
 _NAME_PARTS = ("first_name", "last_name")
+_ASKED_BY_FORMS = {"consent", "affiliation"}
 _FILLER = {"all", "copy", "csv", "data", "export", "final", "list", "of", "part", "tsv", "txt"}
 
 # Other names of a column, by `column` or `table.column`, in lower case without spaces. The first found wins.
@@ -81,7 +82,8 @@ _ALIASES = {
     "venue": "journal conference booktitle",
     "authors": "authorids authornames author",
     "paper": "paperid",
-    "affiliation": "institution organisation organization company university",
+    "attendees.affiliation": "institution organisation organization company university",
+    "people.affiliation": "institution",  # A staff list's Company is the same for all.
     "topics": "interests researchinterests keywords",
     "consent": "optin",
     "candidate": "candidateid",
@@ -163,7 +165,7 @@ def possible_tables(sheet: Sheet) -> list[str]:
         return [table]
     hinted = {_TITLES.get(word) for word in _words(sheet.title)}
     scores = {
-        table: (len(found) - (table == "people" and "consent" in found), table in hinted)  # Forms ask for consent.
+        table: (len(found) - (table == "people") * len(found.keys() & _ASKED_BY_FORMS), table in hinted)
         for table in SCHEMAS
         if not _missing(table, sheet.header) and len(found := match_columns(table, sheet.header)) > 1
     }
