@@ -159,6 +159,7 @@ def test_from_names_to_lists_that_quote_the_pages(server, workspace, run, servic
 
     reasons = {row["name"]: row["reason"] for row in json.loads(run("recommend", "Ines Varga", "--json"))}
     assert "University of Tartu" in reasons["Tom Weller"] and "University of Tartu" in reasons["Mara Lindqvist"]
+    assert '"PhD in Computer Science, University of Tartu, 2015-2019"' in reasons["Mara Lindqvist"]
     why = run("why", "Ines Varga", "Mara Lindqvist")
     assert "I received my PhD from the University of Tartu in 2011" in why and f"{server.base}/~mara/cv.pdf" in why
     facts = Path("facts.csv").read_text()
@@ -167,6 +168,16 @@ def test_from_names_to_lists_that_quote_the_pages(server, workspace, run, servic
     assert not [path for path in server.asked if "Mara" in path or path.startswith("/v3.0")]
     stored = [path for path in workspace.path.rglob("*") if path.is_file()]
     assert not [path for path in stored if KEY.encode() in path.read_bytes() or path.stat().st_mode & 0o077]
+
+
+def test_a_list_saved_as_people_keeps_its_affiliations_but_not_a_staff_lists_company(server, tmp_path):
+    (tmp_path / "people.csv").write_text("Name,Affiliation\nInes Varga,University of Udine\n")
+    (tmp_path / "staff.csv").write_text("Name,Company\nTom Weller,Acme\n")
+    workspace = Workspace(tmp_path / "data")
+    workspace.import_(tmp_path)
+    workspace.profiles.find(searxng=server.base, **LOCAL)
+    assert statuses(workspace, "Ines Varga")["/~ivarga/"] == "sure"
+    assert "Weller" in "".join(server.asked) and "Acme" not in "".join(server.asked)
 
 
 def test_a_second_run_asks_only_for_what_failed(server, workspace):
@@ -273,9 +284,10 @@ def test_a_proxy_in_the_environment_is_not_used(server, workspace):
 def test_saved_pages_need_no_workspace(tmp_path, monkeypatch, run):
     monkeypatch.chdir(tmp_path)
     Path("saved/pages").mkdir(parents=True)
-    Path("saved/people.csv").write_text("id,name\n007,Mara Lindqvist\n")
+    Path("saved/people.csv").write_text("id,name\n007,Mara Lindqvist\n8,Tom Weller\n")
     Path("saved/pages/007.pdf").write_text(PAGES["/~mara/cv.pdf"])
     run("profiles", "train", "saved", "--out", "model.json", "--tagger", "none")
-    run("profiles", "extract", "saved", "--out", "facts.csv", "--tagger", "none", "--model", "model.json")
+    said = run("profiles", "extract", "saved", "--out", "facts.csv", "--tagger", "none", "--model", "model.json")
+    assert "No profile for Tom Weller: " in said
     assert "007,education,University of Tartu" in Path("facts.csv").read_text()
     assert not Path("whomto-data").exists()

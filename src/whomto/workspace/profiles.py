@@ -185,7 +185,10 @@ class Profiles:
 
         if folder is not None:
             saved = read_folder(Path(folder))
-            return saved.people, saved.pages + saved.cvs * with_cvs, [], saved.notes
+            unread = saved.people.filter(~pl.col("id").is_in([owner for owner, page in saved.pages if page.blocks]))
+            names = unread.select("id", pl.coalesce("name", "id")).iter_rows()
+            missing = [Missing(person, name, "the folder has no page of theirs with text") for person, name in names]
+            return saved.people, saved.pages + saved.cvs * with_cvs, missing, saved.notes
         dossiers = self._dossiers(())
         if not self._cache.exists():
             raise InputError("No page has been fetched. Run `whomto profiles fetch`, or name a folder of saved pages.")
