@@ -45,6 +45,21 @@ def test_text_in_any_usual_encoding(encoding):
     assert read_page(text.encode(encoding), URL, "txt").text == text
 
 
+@pytest.mark.parametrize(
+    ("declared", "real", "text"),
+    [
+        ("ISO-8859-2", "iso-8859-2", "University of Łódź"),
+        ("windows-1251", "cp1251", "Московский университет"),
+        ("Shift_JIS", "shift_jis", "京都大学"),
+        ("iso-8859-1", "cp1252", "Zoé, 2012\u20132016"),
+        ("utf-8", "cp1252", "Université de Genève"),
+        ("iso-8859-2", "utf-8", "University of Łódź"),
+    ],
+)
+def test_a_page_in_the_encoding_that_it_declares(declared, real, text):
+    assert read_page(f'<meta charset="{declared}"><p>{text}'.encode(real), URL, "html").text == text
+
+
 def test_pdf():
     assert read_page(pdf(["Education", "PhD, 2010"]), URL, "pdf").text == "Education\nPhD, 2010"
 

@@ -12,6 +12,7 @@ from typing import Literal
 from urllib.parse import urljoin
 
 from charset_normalizer import from_bytes
+from charset_normalizer.utils import any_specified_encoding
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from whomto.errors import InputError
@@ -92,7 +93,8 @@ def read_page(content: bytes, url: str, kind: Kind) -> Page:
 
 
 def _decoded(content: bytes) -> str:
-    allowed = ["utf_8", "utf_16", "cp1252"]
+    declared = any_specified_encoding(content)  # As in browsers, a page that says Latin-1 means cp1252.
+    allowed = [declared] if declared and declared not in ("latin_1", "ascii", "utf_8") else ["utf_16", "cp1252"]
     with suppress(UnicodeDecodeError):
         return content.decode("utf-8-sig")
     return str(from_bytes(content, cp_isolation=allowed, threshold=1).best() or content.decode(errors="replace"))
