@@ -11,6 +11,7 @@ _TITLED = re.compile(r"(?:with|. by|. of|nder) [Pp]rofessors? [A-Z]")
 _ADVISORS_POST = re.compile(
     r"(?:advis|supervis|mentor)(?:(?! I )[^,()])*(?:, (?:an?|now|who) |\()(?:(?! and | I )[^,()])*$"
 )
+_HAS_STUDENT = re.compile(r"(?:One of )?(?i:my|his|her) (?:\S+ ){0,2}(?:students?|advisees?)\b(?! years| days)")
 _SETS_TIME = re.compile(r"(?:Before|After|Prior to)(?: joining| coming to| moving to)?(?: the)? $")
 _NO_PLACE = re.compile(
     r"(?:[Tt]hesis|[Dd]issertation|[Tt]itle)\w*(?::| [\"\u201c])|\b(?:Dr|Prof)\.? ?$|published (?:at|in) $"
@@ -32,6 +33,8 @@ def is_about_others(passage: Passage, spans: list[Span], own: list[str]) -> bool
     if passage.section == "people" or (passage.section == "news" and re.search(r"(?i)\b(?:s?he|his|her)\b", text)):
         return True
     if passage.cues and passage.cues[0][2] == "others" and re.search(r"(?i)congrat|\bmy (?:\w+ )?student", text):
+        return True
+    if _HAS_STUDENT.match(text):
         return True
     if not spans or passage.section in ("education", "employment") or re.search(r"[a-z]{4}", text[: spans[0].start]):
         return False
