@@ -124,7 +124,7 @@ def ablation(test: Backtest) -> Result:
                 ranker = Ranker(past, fit(past, rest, choices), choices=choices)
             except InputError:  # The family was all that there is.
                 continue
-            without[family] = test.scored(lists.shown(ranker, test.people))
+            without[family] = test.scored(lists.ranked(ranker, test.people))  # The family may have held the reasons.
     changes = {family: mean(scored.ndcg() - full.ndcg()) for family, scored in without.items()}
     order = sorted(changes, key=lambda family: changes[family].value)
     clear = [family for family in order if changes[family].value + changes[family].margin < 0]

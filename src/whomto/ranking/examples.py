@@ -7,7 +7,7 @@ import numpy as np
 
 from whomto.network.arrays import Array, scramble
 from whomto.network.network import Network
-from whomto.network.sparse import lookup
+from whomto.network.sparse import lookup, top_entries
 from whomto.ranking.history import Cut
 from whomto.ranking.model import Model, pair_features, warm_up
 from whomto.ranking.ranker import Ranker
@@ -36,6 +36,16 @@ class Examples(NamedTuple):
         """Those of three quarters of the people, to train on, and the rest, to validate on."""
         held_out = scramble(self.query_person, 7) < _HELD_OUT
         return self._of(~held_out), self._of(held_out)
+
+    def ndcg(self, scores: Array, k: int = 10) -> float:
+        """The mean over queries, with a thinned row taking as many places as it stands for."""
+        bounds = np.append(0, np.cumsum(self.query_sizes))
+        ends, top = top_entries(bounds, np.arange(len(scores), dtype=np.int32), scores, k)
+        places = np.cumsum(self.stands_for[top], dtype=np.float64)
+        places -= np.repeat(np.append(0, places)[ends[:-1]], np.diff(ends))
+        gains = np.add.reduceat(self.positive[top] * (places <= k) / np.log2(places + 1), ends[:-1])
+        wanted = np.add.reduceat(self.positive, bounds[:-1], dtype=np.int64).clip(max=k)
+        return float((gains / np.cumsum(1 / np.log2(np.arange(k) + 2))[wanted - 1]).mean())
 
     def _of(self, queries: Array) -> "Examples":
         rows = np.repeat(queries, self.query_sizes)

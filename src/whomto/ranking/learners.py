@@ -18,7 +18,9 @@ from whomto.threads import in_parallel
 Trees = list[Node]
 
 _RIDGE = 0.15
+_STRENGTHS = (0, 0.25, 0.5, 1, 1.5)  # Each over the spread of the learned scores.
 _LEAST_SPREAD = 0.4
+_ABOUT_AS_WELL = 0.98
 _RULE_QUERIES = 5  # The rule pulls on the weights as hard as this many queries.
 _FEWEST_TO_VALIDATE = 20
 _FEWEST_TREES = 60
@@ -64,8 +66,16 @@ class _Softmax:
 def blend(examples: Examples, rule: Array, lasting: Array) -> tuple[Linear, Trees]:
     """A linear ranker, and as many small random trees on what it gets wrong as held-out people bear out."""
     linear = _softmax_regression(examples, rule)
-    spread = np.sqrt(np.cov(linear.scores(examples.features), aweights=examples.stands_for))
-    return linear.weighing(linear.weight + lasting / max(spread, _LEAST_SPREAD)), _corrections(examples, linear)
+    strength = _lasting_strength(examples, linear, linear.weighing(lasting))
+    return linear.weighing(linear.weight + strength * lasting), _corrections(examples, linear)
+
+
+def _lasting_strength(examples: Examples, learned: Linear, lasting: Linear) -> float:
+    """The most that ranks the past about as well as the best does. That past is the learned ranker's home ground."""
+    scores, added = learned.scores(examples.features), lasting.scores(examples.features)
+    strengths = np.array(_STRENGTHS) / max(np.sqrt(np.cov(scores, aweights=examples.stands_for)), _LEAST_SPREAD)
+    found = np.array([examples.ndcg(scores + np.float32(strength) * added) for strength in strengths])
+    return float(strengths[found >= _ABOUT_AS_WELL * found.max()].max())
 
 
 def _corrections(examples: Examples, linear: Linear) -> Trees:

@@ -33,7 +33,7 @@ RULE = {
 """The whole model where there is nothing to learn from, and what a model of few examples stays near."""
 
 LASTING = {"adamic_adar": 0.2, "lasting_fit": 0.3, "their_followers": 0.3}
-"""Added to what `auto` learns, and the more so the less its own scores tell candidates apart.
+"""Added to what `auto` learns, as strongly as the past shows to do no harm.
 
 Training sees only the near future of each cut, and so overrates whatever has just happened. Lists are used
 for longer, and the past may stop resembling the future; the whole history's structure holds up then.

@@ -1,0 +1,37 @@
+"""What `auto` chooses by validation."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import ndcg_score
+
+from whomto.ranking.examples import Examples
+from whomto.ranking.learners import blend
+
+QUERIES, SIZE = 300, 40
+
+
+def examples_where(chances, features, rng):
+    positive = np.zeros((QUERIES, SIZE), bool)
+    positive[np.arange(QUERIES), np.argmax(chances.reshape(QUERIES, SIZE) + rng.gumbel(size=positive.shape), 1)] = True
+    ones = np.ones(positive.size, np.float32)
+    return Examples(features, positive.ravel(), ones, np.full(QUERIES, SIZE), np.arange(QUERIES, dtype=np.int32))
+
+
+def test_ndcg_matches_scikit_learn():
+    rng = np.random.default_rng(0)
+    scores = rng.standard_normal(QUERIES * SIZE).astype(np.float32)
+    examples = examples_where(scores, scores[None], rng)
+    examples.positive[::7] = True
+    expected = ndcg_score(examples.positive.reshape(QUERIES, SIZE), scores.reshape(QUERIES, SIZE), k=10)
+    assert examples.ndcg(scores) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("truth", "is_added"), [((1.0, -0.5), False), ((0.0, 1.0), True)])
+def test_lasting_weights_count_only_where_the_past_allows(truth, is_added):
+    rng = np.random.default_rng(1)
+    features = rng.exponential(size=(2, QUERIES * SIZE)).astype(np.float32)
+    examples = examples_where(np.array(truth) @ np.log2(1 + features), features, rng)
+    nothing = np.zeros(2, np.float32)
+    plain, leaning = (blend(examples, nothing, lasting)[0].weight for lasting in (nothing, np.array([0, 1.0])))
+    assert (leaning[1] > plain[1]) == is_added
+    assert leaning[0] == plain[0]
