@@ -34,7 +34,8 @@ class Person:
     @property
     def role(self) -> str:
         """What tells them from a namesake."""
-        return ", ".join(filter(None, (self.title, self.department, self.institution)))
+        department = None if (self.title or "").endswith(f", {self.department}") else self.department
+        return ", ".join(filter(None, (self.title, department, self.institution)))
 
 
 PROFILE = [field.name for field in fields(Person)]
