@@ -108,9 +108,8 @@ def _messages(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     _note_dropped(notes, "messages", rows.height - others.height, "people writing to themselves")
     messages = others.select("source", "target", _time("created_at"), pl.col("public").fill_null(False))
     # Undated rows that look alike are separate messages; dated ones are one message, exported twice.
-    messages = messages.sort(pl.all()).filter(
-        (pl.col("time") == UNDATED) | pl.struct("source", "target", "time").is_first_distinct()
-    )
+    is_new = pl.any_horizontal(pl.col(name).ne_missing(pl.col(name).shift()) for name in ("source", "target", "time"))
+    messages = messages.sort(pl.all()).filter(is_new | (pl.col("time") == UNDATED))
     _note_dropped(notes, "messages", others.height - messages.height, "repeats")
     return messages
 

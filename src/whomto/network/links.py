@@ -24,9 +24,8 @@ class Events(NamedTuple):
 class Contacts(NamedTuple):
     source: Array
     target: Array
-    time: Array
+    age: Array
     weight: Array
-    public: Array
 
 
 class Ties(NamedTuple):
@@ -60,20 +59,21 @@ def links(network: Network) -> Events:
     return Events(*(first[column].to_numpy() for column in Events._fields))
 
 
+@view
 def contacts(network: Network) -> Contacts:
     """Every message and every joint paper."""
-    messages = network["messages"].with_columns(weight=1.0)
-    papers = joint_papers(network).with_columns(public=True)
-    rows = pl.concat([table.select(Contacts._fields) for table in (messages, papers)])
-    return Contacts(*(rows[column].to_numpy() for column in Contacts._fields))
+    both = network["messages"].with_columns(weight=1.0), joint_papers(network)
+    rows = pl.concat(table.select("source", "target", "time", "weight") for table in both)
+    source, target, time, weight = (column.to_numpy() for column in rows)
+    return Contacts(source, target, ages(time), weight)
 
 
 def encounters(network: Network) -> Contacts:
     """The fullest record of who dealt with whom: contacts where there are any, else links."""
     if has_contacts(network):
         return contacts(network)
-    source, target, time = links(network)
-    return Contacts(source, target, time, np.ones(len(time), np.float32), np.ones(len(time), bool))
+    out = followees(network)
+    return Contacts(out.rows(), out.indices, out.values[:, 0], np.ones(len(out.indices), np.float32))
 
 
 def has_contacts(network: Network) -> bool:

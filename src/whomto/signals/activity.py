@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from whomto.network.arrays import Array, Pairs
-from whomto.network.links import ages, contacts, decay, followees, has_contacts, ties
+from whomto.network.links import contacts, decay, followees, has_contacts, ties
 from whomto.network.network import UNDATED, Network, view
 from whomto.signals.signal import (
     OWN_HABITS,
@@ -66,8 +66,7 @@ def own_linking(network: Network) -> Array:
 
 @view
 def contacting(network: Network) -> Array:
-    source, target, time, weight, _ = contacts(network)
-    return _measures(network, source, target, ages(time), weight)
+    return _measures(network, *contacts(network))
 
 
 @view

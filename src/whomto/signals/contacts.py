@@ -16,8 +16,7 @@ HALF_LIFE = {LATELY: 0.12, NOW: 0.025}
 @view
 def volumes(network: Network) -> Csr:
     """The contact between each two people, whoever began it, in the channels named above."""
-    source, target, time, weight, _ = contacts(network)
-    age = ages(time)
+    source, target, age, weight = contacts(network)
     lately, now = weight * decay(age, HALF_LIFE[LATELY]), weight * decay(age, HALF_LIFE[NOW])
     nothing = np.zeros_like(lately)
     channels = [(weight, weight), (lately, lately), (now, now), (lately, nothing), (nothing, lately)]

@@ -46,8 +46,8 @@ def _walk(network: Network, flow: Flow, pairs: Pairs, steps: int) -> list[Array]
 
 def recent_encounters(network: Network) -> Csr:
     """How much each person has lately turned to each other one, as a square root."""
-    source, target, time, weight, _ = encounters(network)
-    sent = Csr.of(source, target, network.size, weight * (decay(ages(time), _HALF_LIFE) + 1e-3))
+    source, target, age, weight = encounters(network)
+    sent = Csr.of(source, target, network.size, weight * (decay(age, _HALF_LIFE) + 1e-3))
     return sent.weighted(np.sqrt(sent.values[:, 0]))
 
 
