@@ -1,9 +1,8 @@
 """Lists as arrays: a row of dense ids for each person, best first, with -1 past a list's end."""
 
 import numpy as np
-import polars as pl
 
-from whomto.explain.lists import lists
+from whomto.explain.lists import suggestions
 from whomto.network.arrays import Array, Csr, Pairs, scramble
 from whomto.network.choices import Choices
 from whomto.network.links import decay, followees
@@ -25,8 +24,7 @@ def sample(people: Array, most: int) -> Array:
 
 def as_rows(people: Array, pairs: Pairs, k: int) -> Array:
     """Each person's first k candidates. `people` are sorted."""
-    bounds = pairs.bounds()
-    rank = np.arange(pairs.size) - np.repeat(bounds[:-1], np.diff(bounds))
+    rank = pairs.places()
     kept = pairs.take(rank < k)
     rows = np.full((len(people), k), -1, np.int32)
     rows[np.searchsorted(people, kept.person), rank[rank < k]] = kept.candidate
@@ -35,10 +33,9 @@ def as_rows(people: Array, pairs: Pairs, k: int) -> Array:
 
 def shown(ranker: Ranker, people: Array) -> Array:
     """The lists that users get, which hold nobody without a reason."""
-    frame = pl.concat(block.select("person", "candidate") for _, block in lists(ranker, people))
-    ids = ranker.network.people["id"]
-    numbers = frame.select(pl.all().replace_strict(ids, np.arange(len(ids)), return_dtype=pl.Int32))
-    return as_rows(people, Pairs.of(*(column.to_numpy() for column in numbers)), ranker.query.k)
+    k = ranker.query.k
+    blocks = in_parallel(lambda block: as_rows(block, suggestions(ranker, block)[0], k), ranker.blocks(people))
+    return np.concatenate(list(blocks))
 
 
 def ranked(ranker: Ranker, people: Array) -> Array:

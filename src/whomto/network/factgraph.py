@@ -10,7 +10,7 @@ import polars as pl
 
 from whomto.network.arrays import Array, Csr
 from whomto.network.kinds import Kind
-from whomto.network.network import Network, view
+from whomto.network.network import Network, texts_at, view
 
 WROTE, APPEARED_IN, BOOKMARKED = -1, -2, -3
 RELATIONS = {WROTE: "publication", APPEARED_IN: "venue", BOOKMARKED: "bookmark"}
@@ -95,6 +95,4 @@ def relation_words(network: Network, origins: Array) -> Array:
 
 def _fill(found: Array, rows: Array, texts: pl.Series) -> None:
     inside = (rows >= 0) & (rows < len(texts))
-    wanted = rows[inside].tolist()
-    # Polars takes longer to start a gather than to hand over a few dozen single values.
-    found[inside] = [texts.item(row) for row in wanted] if len(wanted) < 40 else texts.gather(rows[inside]).to_numpy()
+    found[inside] = texts_at(texts, rows[inside])

@@ -145,7 +145,7 @@ def _learn_from_links(network: Network, method: Method, model: Model, progress: 
 def _gather(
     method: Method, model: Model, cuts: Sequence[Callable[[], Cut]], progress: Progress
 ) -> tuple[Model, Examples]:
-    """The model with its routes fitted on the middle cut, and examples from all the cuts."""
+    """The model with its routes fitted on one of the later cuts, and examples from all the cuts."""
     progress("Replaying the past", 0, len(cuts))
     first = cuts[len(cuts) // 3]()
     warm_up(first.past, model)

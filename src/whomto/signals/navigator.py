@@ -58,7 +58,7 @@ def coauthors(network: Network) -> TwoHops:
 
 def _three_apart(network: Network, pairs: Pairs, passable: Array) -> Array:
     graph = coauthors(network).left
-    first = graph.take(pairs.person[pairs.bounds()[:-1]])
+    first = graph.take(pairs.people())
     second = spread(first.where(passable[first.indices]), graph, network.size)
     return arrivals(second.where(passable[second.indices]), graph, network.size, pairs) > 0
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import call
 
 import numpy as np
 
@@ -33,5 +34,5 @@ def warm(network: Network, model: Model, progress: Progress) -> None:
         partial(explain, ranker, int(pairs.person[0]), int(pairs.candidate[0])),
         lambda: list(lists(Ranker(network, model, Query(goal="discover")), people)),
     ]
-    for done, _ in enumerate(in_parallel(lambda task: task(), tasks), 1):
+    for done, _ in enumerate(in_parallel(call, tasks), 1):
         progress("Indexing", done, len(tasks))
