@@ -2,8 +2,6 @@
 
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -11,14 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Exit, Option, Typer
 
 import whomto
-from whomto.cli import options, profiles, show
+from whomto.cli import importing, mailing, options, pairing, privacy, profiles, serving, show
+from whomto.cli.opening import opened
 from whomto.cli.options import DEFAULT_FOLDER, Folder, Json, Threads
-from whomto.cli.terminal import binary_stdout, console, print_json, progress_bar, tell
+from whomto.cli.terminal import binary_stdout, console, print_json, tell
 from whomto.errors import InputError
-from whomto.threads import set_threads
 
 if TYPE_CHECKING:
-    from whomto.workspace import Workspace
     from whomto.workspace.recommender import ListOptions
 
 app = Typer(
@@ -28,14 +25,9 @@ app = Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+for module in (importing, serving, pairing, mailing, privacy):
+    app.add_typer(module.app)
 app.add_typer(profiles.app, name="profiles")
-
-
-@contextmanager
-def _opened(folder: Path, threads: int | None, *, bar: bool = True) -> Iterator["Workspace"]:
-    set_threads(threads)  # Before Polars and BLAS load.
-    with progress_bar(bar) as progress:
-        yield whomto.Workspace(folder, progress=progress)
 
 
 def _print_version(wanted: bool) -> None:
@@ -55,46 +47,6 @@ def _whomto(
 
 
 @app.command()
-def demo(
-    kind: Annotated[Literal["company", "conference"], Argument(help="What to make up.")] = "company",
-    people: Annotated[int | None, Option(metavar="N", help="How many people, up to a million.")] = None,
-    folder: Annotated[
-        Path, Option("-w", "--workspace", metavar="DIR", help="A new folder, or an earlier demo's.")
-    ] = Path("whomto-demo"),
-    threads: Threads = None,
-) -> None:
-    """Try whomto on made-up data."""
-    from whomto.cli.tour import example_list, print_tour
-
-    tell(f"Making up a {kind}. The first run also compiles code, which can take a minute.")
-    with _opened(folder, threads) as workspace:
-        imported, built = workspace.import_demo(kind, people), workspace.build("auto", full=True)
-        example = example_list(workspace)
-    print_tour(workspace, kind, folder, imported, built, example)
-
-
-@app.command("import")
-def import_(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="CSV, Excel or Parquet files, or their folder.")],
-    source: Annotated[
-        str | None, Option(metavar="NAME", help="Replace all of this source, and add to the others.")
-    ] = None,
-    encoding: Annotated[str | None, Option(metavar="NAME", help="Unless UTF-8, UTF-16 or Windows-1252.")] = None,
-    dates: Annotated[Literal["day-first", "month-first"] | None, Option(help="How to read 03/04/2025.")] = None,
-    as_json: Json = False,
-    folder: Folder = DEFAULT_FOLDER,
-    threads: Threads = None,
-) -> None:
-    """Read tables. Each replaces the same table."""
-    with _opened(folder, threads) as workspace:
-        imported = workspace.import_(*paths, source=source, encoding=encoding, dates=dates)
-    if as_json:
-        print_json(asdict(imported))
-    else:
-        show.imported(imported)
-
-
-@app.command()
 def build(
     method: Annotated[
         str | None, Option(metavar="NAME", help="auto, sensor, rsr, cn3 and others. It is remembered.")
@@ -107,7 +59,7 @@ def build(
 ) -> None:
     """Learn from the imported data."""
     weights = dict(map(_weight, weight or ()))
-    with _opened(folder, threads) as workspace:
+    with opened(folder, threads) as workspace:
         built = workspace.build(method, weights=weights, full=full)
     if as_json:
         print_json(asdict(built))
@@ -148,14 +100,14 @@ def recommend(
         raise InputError("One person's list needs no cluster. Drop --engine, or give --all.")
     asked = _list_options(k, goal, include_known, same, other, group)
     if person is None or out:
-        with _opened(folder, threads, bar=bool(out) or not sys.stdout.isatty()) as workspace:
+        with opened(folder, threads, bar=bool(out) or not sys.stdout.isatty()) as workspace:
             written = workspace.write_lists(out or binary_stdout(), person, json_lines=as_json, engine=engine, **asked)
         if out and as_json:
             print_json(asdict(written))
         else:
             show.written(written, out)
         return
-    with _opened(folder, threads) as workspace:
+    with opened(folder, threads) as workspace:
         owner = workspace.person(person)
         rows = workspace.recommend(owner.id, **asked)
     if as_json:
@@ -181,7 +133,7 @@ def why(
     threads: Threads = None,
 ) -> None:
     """Show why B is in A's list, or is not."""
-    with _opened(folder, threads) as workspace:
+    with opened(folder, threads) as workspace:
         explanation = workspace.why(person, candidate, **_list_options(k, goal, include_known, same, other, group))
     if as_json:
         print_json(asdict(explanation))
@@ -208,7 +160,7 @@ def feedback(
     threads: Threads = None,
 ) -> None:
     """Record, or show, what A thinks of meeting B."""
-    with _opened(folder, threads) as workspace:
+    with opened(folder, threads) as workspace:
         held = workspace.feedback(person, candidate, verdict, comment=comment)
     if as_json:
         print_json(asdict(held))
@@ -227,7 +179,7 @@ def evaluate(
     """Test the lists on the data's own past."""
     from whomto.cli.evaluation import print_evaluation
 
-    with _opened(folder, threads) as workspace:
+    with opened(folder, threads) as workspace:
         evaluation = workspace.evaluate(method or None, report=report)
     if as_json:
         print_json(evaluation.to_dict())
@@ -244,6 +196,6 @@ def export(
     threads: Threads = None,
 ) -> None:
     """Write the public part of the network."""
-    with _opened(folder, threads) as workspace:
+    with opened(folder, threads) as workspace:
         workspace.export(graph)
     tell(f"Wrote the graph to {graph}.")

@@ -3,7 +3,7 @@
 The network's tables, where `time` is Int64 and people are Int32:
 
     people       id, name, email, manager, department, title, country, timezone, latitude, longitude,
-                 institution, homepage, active, eligible, since, exists
+                 institution, homepage, member, consent, active, eligible, since, exists
     follows      source, target, time; the first of each pair, sorted by pair
     messages     source, target, time, public
     groups       name
@@ -30,7 +30,7 @@ from whomto.network.tables import SCHEMAS, Tables
 _NEVER = 2**62
 _PEOPLE_COLUMNS = (
     *("id", "name", "email", "manager", "department", "title", "country", "timezone", "latitude"),
-    *("longitude", "institution", "homepage", "active", "eligible", "since", "exists"),
+    *("longitude", "institution", "homepage", "member", "consent", "active", "eligible", "since", "exists"),
 )
 
 

@@ -12,6 +12,7 @@ from whomto.network.tables import Tables
 MAX_ORG_DEPTH = 256
 
 _NO_MANAGER = r"(?i)^(-+|0|-1|#?n/?a|nan|none|null|tbd|unknown|vacant)$"
+_AGREES = pl.col("active") & pl.col("consent").fill_null(True)
 _REFERENCES = {
     "people": ["manager_id"],
     "follows": ["source", "target"],
@@ -24,7 +25,10 @@ _REFERENCES = {
 
 
 def roster(tables: Tables, authors: pl.Series, notes: list[str]) -> pl.DataFrame:
-    """Everybody, sorted by id, with `manager` as a row number and with `active` and `eligible` decided."""
+    """Everybody, sorted by id, with `manager` as a row number.
+
+    A `member` is on the list and may sign in; one who consents too is `eligible`. Only the `active` are ever named.
+    """
     tables = tables | {"people": _without_placeholders(tables["people"])}
     listed = _listed(tables["people"], tables["attendees"], notes)
     mentions = [tables[table][column] for table, columns in _REFERENCES.items() for column in columns]
@@ -42,9 +46,10 @@ def roster(tables: Tables, authors: pl.Series, notes: list[str]) -> pl.DataFrame
     on_list = pl.col("attends").fill_null(False) if tables["attendees"].height else pl.col("listed")
     people = people.with_columns(
         pl.col("name").fill_null(pl.col("id")),
-        eligible=pl.col("active") & (on_list | listed.is_empty()),
-    )
-    if (out := listed.filter(~pl.col("active"))).height:
+        member=pl.col("active") & (on_list | listed.is_empty()),
+        active=_AGREES,
+    ).with_columns(eligible=pl.col("member") & pl.col("active"))
+    if (out := listed.filter(~_AGREES)).height:
         notes.append(f"{counted(out.height, 'person is', 'people are')} inactive or without consent, and in no list.")
     return people.with_columns(manager=_managers(people, notes))
 
@@ -72,8 +77,7 @@ def _listed(staff: pl.DataFrame, attendees: pl.DataFrame, notes: list[str]) -> p
             )
         flags = ["active", "consent"]  # One no is enough.
         rows = rows.group_by("id").agg(pl.exclude(flags).drop_nulls().last(), pl.col(flags).min())
-    agrees = pl.col("active").fill_null(True) & pl.col("consent").fill_null(True)
-    rows = rows.with_columns(active=agrees, listed=True).drop("consent")
+    rows = rows.with_columns(pl.col("active").fill_null(True), listed=True)
     return _mind_doubles(rows, notes) if staff.height and attendees.height else rows
 
 
@@ -90,7 +94,7 @@ def _mind_doubles(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
             f"{counted(doubles.len(), 'person has', 'people have')} an attendee's name or e-mail but another id "
             f"({examples(doubles)}), and count as somebody else. If they are the same, give them one id in both tables."
         )
-    return rows.with_columns(pl.col("active") & ~resembles(attends & ~pl.col("active")))
+    return rows.with_columns(pl.col("active") & ~resembles(attends & ~_AGREES))
 
 
 def _with_ids(rows: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:

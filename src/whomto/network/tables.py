@@ -26,6 +26,7 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
         "active": FLAG,
         "homepage": TEXT,
         "affiliation": TEXT,
+        "consent": FLAG,
     },
     "follows": {"source": TEXT, "target": TEXT, "created_at": TIME},
     "messages": {"source": TEXT, "target": TEXT, "created_at": TIME, "public": FLAG},

@@ -102,7 +102,7 @@ def _spellings(table: str, column: str) -> list[str]:
 
 
 def _wanted(table: str) -> list[str]:
-    also = {"people": ("consent", "status", *_NAME_PARTS), "attendees": _NAME_PARTS}
+    also = {"people": ("status", *_NAME_PARTS), "attendees": _NAME_PARTS}
     return [*SCHEMAS[table], *also.get(table, ())]
 
 

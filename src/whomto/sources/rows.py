@@ -6,7 +6,7 @@ import polars as pl
 
 from whomto.errors import InputError
 from whomto.network.notes import counted
-from whomto.network.tables import FLAG, SCHEMAS, TEXT
+from whomto.network.tables import SCHEMAS, TEXT
 from whomto.sources.cells import convert, tidy
 from whomto.sources.dates import DateOrder
 from whomto.sources.headers import REQUIRED, match_columns, refusal_column
@@ -33,7 +33,7 @@ def typed_rows(sheet: Sheet, table: str, order: DateOrder | None, notes: list[st
             rows = rows.filter(~lacking)
     if table == "messages":
         rows = _one_recipient_each(rows)
-    for name, dtype in (schema | {"consent": FLAG}).items():
+    for name, dtype in schema.items():
         try:
             cells = convert(rows[name], dtype, order, sheet.in_workbook) if name in rows else pl.lit(None, dtype)
         except CellError as error:
@@ -41,7 +41,7 @@ def typed_rows(sheet: Sheet, table: str, order: DateOrder | None, notes: list[st
         rows = rows.with_columns(cells.alias(name))
     if table == "people":
         gone = pl.col("status").str.contains(_GONE) if "status" in rows else pl.lit(False)
-        rows = rows.with_columns(active=pl.min_horizontal("active", "consent", pl.when(gone).then(False)))
+        rows = rows.with_columns(active=pl.min_horizontal("active", pl.when(gone).then(False)))
     return rows.select(*schema, "row")
 
 

@@ -1,4 +1,8 @@
-"""The SQLite file that holds what people have typed."""
+"""The SQLite file that holds what people have typed.
+
+In every table, a column named `person` or `candidate` holds a person's id, and no other column does. So a change
+of id, a download of one's data and an erasure reach every table. `candidate` is whom the row of `person` is about.
+"""
 
 import sqlite3
 from collections.abc import Iterator
@@ -22,3 +26,20 @@ def connected(path: Path) -> Iterator[sqlite3.Connection]:
         raise WorkspaceError(
             f"{path} is damaged. Restore it from a backup, or move it away to go on without the feedback."
         ) from error
+
+
+@contextmanager
+def changing(path: Path) -> Iterator[sqlite3.Connection]:
+    """One transaction."""
+    with connected(path) as database, database:
+        database.execute("PRAGMA secure_delete = ON")
+        database.execute("BEGIN IMMEDIATE")
+        yield database
+
+
+def person_columns(database: sqlite3.Connection) -> list[tuple[str, str]]:
+    """Each table and column that holds people's ids."""
+    return database.execute(
+        "SELECT t.name, c.name FROM sqlite_schema AS t, pragma_table_info(t.name) AS c "
+        "WHERE t.type = 'table' AND c.name IN ('person', 'candidate')"
+    ).fetchall()

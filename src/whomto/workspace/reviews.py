@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from whomto.workspace.database import connected
+from whomto.workspace.database import changing, connected
 
 # `accepted` is 1 or 0; `time` is in microseconds since 1970.
 _TABLE = """
@@ -28,7 +28,6 @@ def read_reviews(path: Path) -> dict[str, dict[str, bool]]:
 
 def record_reviews(path: Path, person: str, decisions: dict[str, bool]) -> None:
     rows = [(person, url, accepted, time.time_ns() // 1000) for url, accepted in decisions.items()]
-    with connected(path) as database, database:
-        database.execute("BEGIN IMMEDIATE")
+    with changing(path) as database:
         database.execute(_TABLE)
         database.executemany("INSERT OR REPLACE INTO homepage_reviews VALUES (?, ?, ?, ?)", rows)

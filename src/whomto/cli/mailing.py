@@ -1,0 +1,5 @@
+"""The command that sends mail."""
+
+from typer import Typer
+
+app = Typer()

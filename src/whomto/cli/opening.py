@@ -1,0 +1,20 @@
+"""Open the workspace for one command."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import whomto
+from whomto.cli.terminal import progress_bar
+from whomto.threads import set_threads
+
+if TYPE_CHECKING:
+    from whomto.workspace import Workspace
+
+
+@contextmanager
+def opened(folder: Path, threads: int | None, *, bar: bool = True) -> Iterator["Workspace"]:
+    set_threads(threads)  # Before Polars and BLAS load.
+    with progress_bar(bar) as progress:
+        yield whomto.Workspace(folder, progress=progress)

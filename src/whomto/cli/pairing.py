@@ -1,0 +1,5 @@
+"""The commands for rounds of introductions."""
+
+from typer import Typer
+
+app = Typer()

@@ -1,0 +1,1 @@
+"""Rounds of introductions: who sits with whom."""

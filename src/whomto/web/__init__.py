@@ -1,0 +1,1 @@
+"""The web app and the HTTP API, both thin over `Workspace`."""
