@@ -1,7 +1,8 @@
 """Read users' files and frames into the tables of `whomto.network.tables`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
 
@@ -10,13 +11,15 @@ import polars as pl
 from whomto.errors import InputError
 from whomto.network.tables import SCHEMAS, Tables
 from whomto.sources.dates import DateOrder
-from whomto.sources.files import read_sheets, readable
+from whomto.sources.export import Export, Options
+from whomto.sources.files import Search
 from whomto.sources.frames import read_frame
 from whomto.sources.headers import possible_tables
 from whomto.sources.rows import combine, typed_rows
 from whomto.sources.sheet import Sheet
+from whomto.sources.streams import readable
 
-__all__ = ["DateOrder", "FileRead", "Reading", "read_frames", "read_paths"]
+__all__ = ["DateOrder", "Export", "FileRead", "Options", "Reading", "read_frames", "read_paths"]
 
 
 @dataclass(frozen=True)
@@ -29,33 +32,64 @@ class FileRead:
 @dataclass(frozen=True)
 class Reading:
     tables: Tables
-    """Only the tables that have rows."""
+    """The plain tables, which share one space of ids. Only those that have rows."""
     files: list[FileRead]
     notes: list[str]
     """Sentences on what was left out, and why."""
+    exports: list[Export] = field(default_factory=list)
+    """What came from other systems. `files` and `notes` cover these too."""
 
 
-def read_paths(paths: Sequence[Path], *, encoding: str | None = None, dates: DateOrder | None = None) -> Reading:
-    """Read files and folders of CSV, TSV, gzip, Excel and Parquet. Raises InputError."""
+def read_paths(
+    paths: Sequence[Path],
+    options: Options | None = None,
+    *,
+    encoding: str | None = None,
+    dates: DateOrder | None = None,
+) -> Reading:
+    """Read files, folders and zips: other systems' exports, and plain tables. Raises InputError."""
+    options = options or Options(encoding, dates)
+    _check(options)
     notes: list[str] = []
-    return _read(read_sheets(paths, encoding, notes), dates, notes)
+    with ExitStack() as archives:
+        search = Search(options, notes, archives)
+        tables, files = _plain_tables(search.sheets(paths), options, notes)
+        exports = search.exports()
+    for export in exports:
+        name = ", ".join(export.files) if 0 < len(export.files) <= 2 else export.system
+        files += [FileRead(name, table, rows.height) for table, rows in export.tables.items() if rows.height]
+        notes += export.notes
+    return _unless_empty(Reading(tables, files, notes, exports))
 
 
 def read_frames(frames: Mapping[str, Any], *, dates: DateOrder | None = None) -> Reading:
     """Read Polars or pandas frames, keyed by table name. Raises InputError."""
-    return _read((read_frame(table, frame) for table, frame in frames.items()), dates, [])
+    options, notes = Options(dates=dates), list[str]()
+    _check(options)
+    tables, files = _plain_tables((read_frame(table, frame) for table, frame in frames.items()), options, notes)
+    return _unless_empty(Reading(tables, files, notes))
 
 
-def _read(sheets: Iterable[Sheet], dates: DateOrder | None, notes: list[str]) -> Reading:
-    if dates not in (None, *get_args(DateOrder)):
-        raise InputError(f"{dates!r} is no order of dates. Use day-first or month-first.")
+def _check(options: Options) -> None:
+    if options.dates not in (None, *get_args(DateOrder)):
+        raise InputError(f"{options.dates!r} is no order of dates. Use day-first or month-first.")
+
+
+def _unless_empty(reading: Reading) -> Reading:
+    if not reading.files:
+        advice = f"Give an export, or at least one of these tables, such as people.csv: {', '.join(SCHEMAS)}."
+        raise InputError(" ".join(["Found nothing to import.", *reading.notes[:10], advice]))
+    return reading
+
+
+def _plain_tables(sheets: Iterable[Sheet], options: Options, notes: list[str]) -> tuple[Tables, list[FileRead]]:
     files = []
     parts: dict[str, list[tuple[str, pl.DataFrame]]] = {}
     for sheet in sheets:
         match possible_tables(sheet):
             case [table]:
                 with readable(sheet.name):
-                    rows = typed_rows(sheet, table, dates, notes)
+                    rows = typed_rows(sheet, table, options.dates, notes)
                 if rows.is_empty():
                     notes.append(f"{sheet.name} was left out: it has a header but no usable rows.")
                     continue
@@ -68,8 +102,4 @@ def _read(sheets: Iterable[Sheet], dates: DateOrder | None, notes: list[str]) ->
                     f"{sheet.name} was left out: it could be {' or '.join(several)}. "
                     "To use it, name it after its table."
                 )
-    if not parts:
-        advice = f"Give at least one of these tables, such as people.csv: {', '.join(SCHEMAS)}."
-        raise InputError(" ".join(["Found nothing to import.", *notes[:10], advice]))
-    tables = {table: combine(table, parts[table], notes) for table in SCHEMAS if table in parts}
-    return Reading(tables, files, notes)
+    return {table: combine(table, parts[table], notes) for table in SCHEMAS if table in parts}, files

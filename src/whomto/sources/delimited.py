@@ -1,11 +1,7 @@
 """CSV and TSV files, plain or gzipped."""
 
-import codecs
 import csv
-import gzip
 import io
-from contextlib import suppress
-from pathlib import Path
 
 import polars as pl
 
@@ -14,15 +10,16 @@ from whomto.network.notes import counted
 from whomto.sources import limits
 from whomto.sources.headers import HEADER_WITHIN, find_header
 from whomto.sources.sheet import Sheet
+from whomto.sources.streams import AnyPath, as_utf8, read_bytes
 
 _SEPARATORS = ",;\t|"
 _BLOCK_ROWS = 50_000
 _HEAD_BYTES = 100_000  # under the csv module's limit on a cell
 
 
-def read_delimited(path: Path, encoding: str | None) -> Sheet:
+def read_delimited(path: AnyPath, encoding: str | None) -> Sheet:
     name, notes = str(path), list[str]()
-    data = _as_utf8(name, _unpack(path), encoding, notes)
+    data = as_utf8(name, read_bytes(path), encoding, notes)
     if b"\r" in data[:_HEAD_BYTES]:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     lines = data[:_HEAD_BYTES].decode(errors="ignore").split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
@@ -44,47 +41,6 @@ def read_delimited(path: Path, encoding: str | None) -> Sheet:
         return rows.slice(1)
 
     return Sheet(name, path.name.removesuffix(path.suffix), header, load, above + 2, notes)
-
-
-def _unpack(path: Path) -> bytes:
-    if path.suffix.lower() != ".gz":
-        return path.read_bytes()
-    limit = limits.unpacked_limit(path.stat().st_size)
-    unpacked = io.BytesIO()
-    with gzip.open(path) as packed:
-        while unpacked.write(packed.read(2**24)):
-            limits.check(str(path), unpacked.tell(), limit, "bytes unpacked")
-    return unpacked.getvalue()
-
-
-def _as_utf8(name: str, data: bytes, encoding: str | None, notes: list[str]) -> bytes:
-    wide = b"\0" in data  # of the three encodings, only UTF-16 has zero bytes
-    if encoding is None and not wide:
-        # Valid UTF-8 is UTF-8. charset-normalizer takes some short Chinese text for Windows-1252.
-        with suppress(UnicodeDecodeError):
-            if data.isascii() or data.decode():
-                return data.removeprefix(codecs.BOM_UTF8)
-    if encoding is None:
-        from charset_normalizer import from_bytes
-
-        allowed = ["utf_8", "utf_16", "utf_16_le", "utf_16_be"] if wide else ["utf_8", "cp1252"]
-        match = from_bytes(data, cp_isolation=allowed, threshold=1, preemptive_behaviour=False).best()
-        encoding = match.encoding if match else "utf_8"
-        if encoding == "cp1252":
-            notes.append(f"{name}: read as Windows-1252. If names look wrong, pass --encoding.")
-    try:
-        data = data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
-    except LookupError:
-        raise InputError(f"{encoding!r} is no known encoding. Try utf-8, utf-16 or cp1252.") from None
-    except UnicodeError as error:
-        row = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(
-            f"{name}, row {row}: this is not {encoding} text. Save it as UTF-8, or pass --encoding."
-        ) from None
-    if b"\0" in data:
-        row = data.count(b"\n", 0, data.index(b"\0")) + 1
-        raise InputError(f"{name}, row {row}: a zero byte, so this is not text. Save it as CSV in UTF-8.")
-    return data
 
 
 def _parse_regular(body: bytes, separator: str) -> pl.DataFrame | None:

@@ -1,10 +1,10 @@
 """Excel workbooks: a sheet for each visible worksheet."""
 
+import io
 import re
 import zipfile
 from dataclasses import replace
 from functools import reduce
-from pathlib import Path
 
 import fastexcel
 import polars as pl
@@ -14,13 +14,16 @@ from whomto.network.notes import counted
 from whomto.sources import limits
 from whomto.sources.headers import HEADER_WITHIN, find_header, named_table
 from whomto.sources.sheet import Sheet
+from whomto.sources.streams import AnyPath, read_bytes
 
 
-def read_excel(path: Path, notes: list[str]) -> list[Sheet]:
+def read_excel(path: AnyPath, notes: list[str]) -> list[Sheet]:
+    data = read_bytes(path)
     try:
-        _check_size(path)
-        _note_error_cells(path, notes)
-        book = fastexcel.read_excel(path)
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            _check_size(str(path), archive, len(data))
+            _note_error_cells(str(path), archive, notes)
+        book = fastexcel.read_excel(data)
         grids = {}
         for title in book.sheet_names:
             worksheet = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
@@ -45,25 +48,23 @@ def read_excel(path: Path, notes: list[str]) -> list[Sheet]:
     return sheets
 
 
-def _check_size(path: Path) -> None:
-    with zipfile.ZipFile(path) as archive:
-        unpacked = sum(member.file_size for member in archive.infolist())
-        limits.check(str(path), unpacked, limits.unpacked_limit(path.stat().st_size), "bytes unpacked")
-        for member in archive.infolist():
-            # The reader allocates the whole rectangle, so one stray cell far away could exhaust memory.
-            with archive.open(member) as content:
-                corner = re.search(rb'dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"', content.read(4096))
-            if corner:
-                columns = reduce(lambda number, letter: 26 * number + letter - ord("@"), corner[1], 0)
-                limits.check(str(path), columns * int(corner[2]), limits.MAX_WORKSHEET_CELLS, "cells a sheet")
+def _check_size(name: str, archive: zipfile.ZipFile, packed: int) -> None:
+    unpacked = sum(member.file_size for member in archive.infolist())
+    limits.check(name, unpacked, limits.unpacked_limit(packed), "bytes unpacked")
+    for member in archive.infolist():
+        # The reader allocates the whole rectangle, so one stray cell far away could exhaust memory.
+        with archive.open(member) as content:
+            corner = re.search(rb'dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"', content.read(4096))
+        if corner:
+            columns = reduce(lambda number, letter: 26 * number + letter - ord("@"), corner[1], 0)
+            limits.check(name, columns * int(corner[2]), limits.MAX_WORKSHEET_CELLS, "cells a sheet")
 
 
-def _note_error_cells(path: Path, notes: list[str]) -> None:
+def _note_error_cells(name: str, archive: zipfile.ZipFile, notes: list[str]) -> None:
     """The reader cannot tell them from empty ones."""
-    with zipfile.ZipFile(path) as archive:
-        count = sum(archive.read(name).count(b' t="e"') for name in archive.namelist() if "worksheets/" in name)
+    count = sum(archive.read(member).count(b' t="e"') for member in archive.namelist() if "worksheets/" in member)
     if count:
-        notes.append(f"{path}: {counted(count, 'cell')} with an error, such as #N/A or #REF!, read as empty.")
+        notes.append(f"{name}: {counted(count, 'cell')} with an error, such as #N/A or #REF!, read as empty.")
 
 
 def _sheet(name: str, title: str, grid: pl.DataFrame) -> Sheet:

@@ -10,10 +10,13 @@ from whomto.errors import InputError
 from whomto.network.tables import SCHEMAS
 from whomto.sources import limits
 from whomto.sources.sheet import Sheet
+from whomto.sources.streams import AnyPath, read_bytes
 
 
-def read_parquet(path: Path) -> Sheet:
-    scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+def read_parquet(path: AnyPath) -> Sheet:
+    if isinstance(path, Path):
+        limits.check(str(path), path.stat().st_size, limits.MAX_BYTES, "bytes")
+    scan = pl.scan_parquet(path if isinstance(path, Path) else read_bytes(path), glob=False, hive_partitioning=False)
     limits.check(str(path), scan.select(pl.len()).collect().item(), limits.MAX_ROWS, "rows")
     return Sheet(str(path), path.stem, scan.collect_schema().names(), scan.collect)
 

@@ -3,6 +3,9 @@
 from whomto.errors import InputError
 
 MAX_BYTES = 2 * 10**9
+MAX_JSON_BYTES = 500 * 10**6  # parsed JSON takes several times its size
+MAX_ARCHIVE_BYTES = 100 * 10**9  # its files are read one by one; five million Slack messages unpack to about 5 GB
+MAX_ARCHIVE_FILES = 2_000_000
 MAX_PACKING = 200  # real tables pack about 5 to 30 times
 ALWAYS_UNPACKED = 50 * 10**6
 MAX_ROWS = 100_000_000
@@ -10,11 +13,11 @@ MAX_COLUMNS = 2000
 MAX_WORKSHEET_CELLS = 100_000_000
 
 
-def unpacked_limit(packed: int) -> int:
-    """The most bytes that a gzip or Excel file of this size may unpack to."""
-    return min(MAX_BYTES, max(ALWAYS_UNPACKED, MAX_PACKING * packed))
+def unpacked_limit(packed: int, most: int | None = None) -> int:
+    """The most bytes that something packed to this size may unpack to."""
+    return min(most or MAX_BYTES, max(ALWAYS_UNPACKED, MAX_PACKING * packed))
 
 
 def check(name: str, size: int, limit: int, unit: str) -> None:
     if size > limit:
-        raise InputError(f"{name} is past the limit of {limit:,} {unit}. Save it as several smaller CSV files.")
+        raise InputError(f"{name} is past the limit of {limit:,} {unit}. Save it as several smaller files.")
