@@ -1,0 +1,64 @@
+"""Signing in by link, signing out, and opting out by link. Mail scanners open links, so only a POST does anything."""
+
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+
+from whomto.web.attempts import count_sign_in, refuse
+from whomto.web.guard import cookie_of, holder_of, new_cookie, set_cookie
+from whomto.web.routes import Space, redirect, render, router, signed_in
+
+pages = router("public")
+one_click = router("open")  # A mail program posts with no cookie (RFC 8058). The key in the address is the proof.
+
+_DEAD_LINK = (
+    "This link has expired or been revoked, or is not whole. Ask the admin for a new one. "
+    "An admin's own link works once; `whomto invite --admin` makes another."
+)
+_DEAD_LEAVE_LINK = "This link has expired, or is not whole. Sign in and opt out under My data, or ask the admin."
+
+
+@pages.get("/sign-in")
+def sign_in_page(request: Request, then: Annotated[str, Query(alias="next")] = "/") -> Response:
+    if holder_of(request).member and not then.startswith("/admin"):
+        return redirect(then)
+    return render(request, "sign_in.html", has_provider=request.app.state.provider is not None, then=then)
+
+
+@pages.get("/link/{key}")
+def confirm_link(request: Request, workspace: Space, key: str) -> Response:
+    holder = workspace.access.holder("link", key) or refuse(request, _DEAD_LINK)
+    return render(request, "confirm_link.html", holder=holder)
+
+
+@pages.post("/link/{key}")
+def use_link(request: Request, workspace: Space, key: str) -> Response:
+    holder = workspace.access.holder("link", key) or refuse(request, _DEAD_LINK)
+    count_sign_in(request, key)
+    session = workspace.access.sign_in(key) or refuse(request, _DEAD_LINK)
+    return signed_in(request, session, "/" if holder.member else "/admin")
+
+
+@pages.post("/sign-out")
+def sign_out(request: Request, workspace: Space) -> Response:
+    holder = holder_of(request)
+    if holder.member or holder.admin:
+        workspace.access.drop("session", cookie_of(request) or "")
+    set_cookie(request, response := redirect("/sign-in"), new_cookie())
+    return response
+
+
+@pages.get("/leave/{key}")
+def confirm_leaving(request: Request, workspace: Space, key: str) -> Response:
+    holder = workspace.access.holder("leave", key)
+    member = (holder and holder.member) or refuse(request, _DEAD_LEAVE_LINK)
+    return render(request, "leave.html", name=member.person.name, out=member.status() == "out")
+
+
+@one_click.post("/leave/{key}")
+def leave(request: Request, workspace: Space, key: str) -> Response:
+    holder = workspace.access.holder("leave", key)
+    member = (holder and holder.member) or refuse(request, _DEAD_LEAVE_LINK)
+    if member.status() != "out":
+        member.set_status("out")
+    return render(request, "leave.html", name=member.person.name, out=True)

@@ -1,0 +1,70 @@
+"""Whatever goes wrong becomes a page or, under /api, JSON with the same words."""
+
+import logging
+from collections.abc import Mapping
+from urllib.parse import urlencode
+
+from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from whomto.errors import UnknownPersonError, WhomtoError, WorkspaceError
+from whomto.web.guard import holder_of, identify, is_api, token_of
+from whomto.web.routes import redirect, render
+
+_TITLES = {403: "Not allowed", 404: "Not found", 429: "Too many tries", 500: "Something broke", 503: "Not available"}
+_STOCK = {
+    "Not Found": "There is nothing at this address.",
+    "Method Not Allowed": "This address does not take this kind of request.",
+}
+_log = logging.getLogger("uvicorn.error")
+
+
+def handle_failures(app: FastAPI) -> None:
+    app.exception_handler(HTTPException)(_refused)
+    app.exception_handler(RequestValidationError)(_malformed)
+    app.exception_handler(WhomtoError)(_ours)
+    app.exception_handler(Exception)(_unexpected)
+
+
+async def _refused(request: Request, error: HTTPException) -> Response:
+    is_page = request.url.path == "/api/docs" or not is_api(request)
+    if is_page and token_of(request) is None:
+        if error.status_code == 401:
+            here = f"{request.url.path}?{request.url.query}".rstrip("?") if request.method == "GET" else "/"
+            return redirect("/sign-in" if here == "/" else f"/sign-in?{urlencode({'next': here})}")
+        if error.status_code == 403 and request.url.path == "/" and holder_of(request).admin:
+            return redirect("/admin")
+        if error.status_code in (404, 405):  # No route, so no guard, has looked who it is.
+            await identify(request)
+    return await _answer(request, error.status_code, _STOCK.get(error.detail, error.detail), error.headers)
+
+
+async def _malformed(request: Request, error: RequestValidationError) -> Response:
+    causes = [f"{'.'.join(map(str, item['loc'][1:])) or 'body'}: {item['msg']}." for item in error.errors()[:5]]
+    return await _answer(request, 422, " ".join(causes))
+
+
+async def _ours(request: Request, error: WhomtoError) -> Response:
+    if not isinstance(error, WorkspaceError):
+        return await _answer(request, 404 if isinstance(error, UnknownPersonError) else 400, str(error))
+    if holder_of(request).admin:
+        return await _answer(request, 503, str(error))
+    _log.error("%s", error)  # It names the server's files.
+    return await _answer(request, 503, "whomto cannot answer right now. Try again later, or tell the admin.")
+
+
+async def _unexpected(request: Request, error: Exception) -> Response:
+    return await _answer(request, 500, "This is a fault in whomto. The server's log has the details.")
+
+
+async def _answer(request: Request, status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+    message = message.encode(errors="replace").decode()
+    if is_api(request):
+        return JSONResponse({"detail": message}, status, headers)
+    title = _TITLES.get(status, "That did not work")
+    page = await run_in_threadpool(render, request, "error.html", status_code=status, title=title, message=message)
+    page.headers.update(headers or {})
+    return page

@@ -1,0 +1,91 @@
+"""What a page or a JSON route is written with.
+
+Every module here whose name ends in `_pages` or `_api` is part of the app, with each router at its top level:
+
+    pages = router("member")
+    api = router("admin", "/api/admin", tag="Admin")
+
+    @pages.post("/me/status")
+    def set_status(me: Me, status: Annotated[str, Form()]) -> Response:
+        me.set_status(status)
+        return redirect("/me")
+
+The guard has checked the caller, and the CSRF token of anything but a GET, before a route reads its body. Forms send
+the token as the field `csrf`; scripts may send the header `X-CSRF-Token`. A route that takes uploads passes
+`max_body_size=UPLOAD_LIMIT` to its decorator. Raise a WhomtoError or an HTTPException, and it becomes a page, or
+JSON under /api. A GET must change nothing. Pages can have no inline script and no `style` attribute.
+"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Request, Security
+from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.security import HTTPBearer
+from jinja2 import Environment, FileSystemLoader
+
+from whomto.web.guard import ROUTE_CLASSES, Audience, cookie_of, csrf_token, holder_of, new_cookie, set_cookie
+from whomto.workspace import Workspace
+from whomto.workspace.member import Member
+
+BODY_LIMIT, UPLOAD_LIMIT = 256 * 2**10, 2 * 2**30
+
+templates = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    auto_reload=False,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_BEARER = Security(HTTPBearer(auto_error=False, scheme_name="token"))  # For the schema; the guard does the checking.
+
+
+def router(audience: Audience, prefix: str = "", *, tag: str | None = None) -> APIRouter:
+    """Routes for one audience. Those with a prefix under /api are in the OpenAPI schema, in the section `tag`."""
+    is_api = prefix.startswith("/api")
+    return APIRouter(
+        prefix=prefix,
+        route_class=ROUTE_CLASSES[audience],
+        include_in_schema=is_api,
+        tags=[tag or audience.capitalize()],
+        dependencies=[_BEARER] if is_api else [],
+    )
+
+
+async def _workspace(request: Request) -> Workspace:
+    return request.app.state.workspace
+
+
+async def _member(request: Request) -> Member:
+    member = holder_of(request).member
+    assert member is not None, "Only a route for members can ask for one."
+    return member
+
+
+Space = Annotated[Workspace, Depends(_workspace)]
+Me = Annotated[Member, Depends(_member)]
+
+
+def render(request: Request, template: str, /, *, status_code: int = 200, **context: Any) -> HTMLResponse:
+    """The template also gets `request`, `csrf`, `me` (a Member or None) and `is_admin`."""
+    holder, cookie = holder_of(request), cookie_of(request) or new_cookie()
+    given = {"request": request, "csrf": csrf_token(cookie), "me": holder.member, "is_admin": holder.admin}
+    response = HTMLResponse(templates.get_template(template).render(given | context), status_code)
+    if not cookie_of(request):
+        set_cookie(request, response, cookie)
+    return response
+
+
+def redirect(path: str) -> RedirectResponse:
+    """To a page of this site, or else to its first, so `path` may come from a form."""
+    is_ours = path.startswith("/") and not path.startswith(("//", "/\\")) and path.isprintable()
+    return RedirectResponse(path if is_ours else "/", 303)
+
+
+def signed_in(request: Request, session: str, path: str) -> RedirectResponse:
+    """Hand the browser its new session, and end the one that it had."""
+    holder = holder_of(request)
+    if holder.member or holder.admin:
+        request.app.state.workspace.access.drop("session", cookie_of(request))
+    set_cookie(request, response := redirect(path), session)
+    return response
