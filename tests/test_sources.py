@@ -11,7 +11,7 @@ from polars.testing import assert_frame_equal
 
 from whomto.errors import InputError
 from whomto.network.tables import SCHEMAS
-from whomto.sources import FileRead, limits, read_frames, read_paths
+from whomto.sources import FileRead, Options, limits, read_frames, read_paths
 
 PEOPLE = """id,name,manager_id,latitude,joined_at,active
 007,Zoë Müller,,46.07,2020-03-15,true
@@ -35,7 +35,7 @@ def read(tmp_path, monkeypatch):
     def run(files=None, encoding=None, **tables):
         for name, content in (files or {f"{table}.csv": text for table, text in tables.items()}).items():
             Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_paths([Path()], encoding=encoding)
+        return read_paths([Path()], Options(encoding))
 
     return run
 
@@ -62,6 +62,7 @@ def read(tmp_path, monkeypatch):
         "sep=|\n" + PEOPLE.replace(",", "|"),
         'Staff, "March\n\n' + PEOPLE + "Total,,,22.52,,\n",
         PEOPLE + PEOPLE,
+        f"Here it is:\n```csv\n{PEOPLE}```\nAsk if you need more.\n",
     ],
 )
 def test_files_as_people_save_them(read, saved):
@@ -87,10 +88,10 @@ def test_a_stated_encoding_is_used(read):
 def test_gzip_parquet_and_frames_agree_with_csv(read):
     people = read({"people.csv.gz": gzip.compress(PEOPLE.encode())}).tables["people"]
     assert people.select(COLUMNS).rows() == EXPECTED
-    people.write_parquet("people.parquet")
+    people.drop("consent").write_parquet("people.parquet")
     for reading in (
         read_paths([Path("people.parquet")]),
-        read_frames({"people": people.lazy()}),
+        read_frames({"people": people.drop("consent").lazy()}),
         read_frames({"people": pd.DataFrame(EXPECTED, columns=COLUMNS).set_index("id")}),
         read_frames({"people": pd.DataFrame(EXPECTED, columns=COLUMNS).convert_dtypes()}),
     ):
@@ -304,8 +305,8 @@ def test_a_refusal_is_never_taken_for_consent(read, heading):
 
 
 def test_staff_may_withhold_consent_too(read):
-    tables = read({"people.csv": "name,consent\nAda,no\n", "form.csv": "name,consent\nBen,yes\n"}).tables
-    assert tables["people"]["active"].to_list() == [False]
+    tables = read({"people.csv": "name,consent\nAda,no\nCy,\n", "form.csv": "name,consent\nBen,yes\n"}).tables
+    assert tables["people"].select("active", "consent").rows() == [(None, False), (None, False)]
     assert tables["attendees"]["name"].to_list() == ["Ben"]
 
 

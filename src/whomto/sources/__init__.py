@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, get_args
 
 import polars as pl
 
 from whomto.errors import InputError
+from whomto.network.notes import examples
 from whomto.network.tables import SCHEMAS, Tables
 from whomto.sources.dates import DateOrder
 from whomto.sources.export import Export, Options
 from whomto.sources.files import Search
 from whomto.sources.frames import read_frame
-from whomto.sources.headers import possible_tables
+from whomto.sources.headers import checked_columns, possible_tables
 from whomto.sources.rows import combine, typed_rows
 from whomto.sources.sheet import Sheet
 from whomto.sources.streams import readable
@@ -50,6 +51,7 @@ def read_paths(
     """Read files, folders and zips: other systems' exports, and plain tables. Raises InputError."""
     options = options or Options(encoding, dates)
     _check(options)
+    options = replace(options, columns=checked_columns(options.columns))
     notes: list[str] = []
     with ExitStack() as archives:
         search = Search(options, notes, archives)
@@ -86,17 +88,20 @@ def _plain_tables(sheets: Iterable[Sheet], options: Options, notes: list[str]) -
     files = []
     parts: dict[str, list[tuple[str, pl.DataFrame]]] = {}
     for sheet in sheets:
-        match possible_tables(sheet):
+        match possible_tables(sheet, options.columns):
             case [table]:
                 with readable(sheet.name):
-                    rows = typed_rows(sheet, table, options.dates, notes)
+                    rows = typed_rows(sheet, table, options, notes)
                 if rows.is_empty():
                     notes.append(f"{sheet.name} was left out: it has a header but no usable rows.")
                     continue
                 files.append(FileRead(sheet.name, table, rows.height))
                 parts.setdefault(table, []).append((sheet.name, rows))
             case []:
-                notes.append(f"{sheet.name} was left out: neither its name nor its header is a table's.")
+                notes.append(
+                    f"{sheet.name} was left out: neither its name nor its header ({examples(sheet.header, 5)}) is a "
+                    'table\'s. To use it, name its columns, as in --map "name=Your heading".'
+                )
             case several:
                 notes.append(
                     f"{sheet.name} was left out: it could be {' or '.join(several)}. "

@@ -8,13 +8,27 @@ from whomto.sources.sheet import reject
 
 # These mean "no value", but not in ids and names: somebody's id may be NA.
 _BLANKS = ["-", "--", "#n/a", "\\n", "n/a", "na", "nan", "nat", "none", "null", "unknown"]
+_NO_DATES = ["0000-00-00", "0000-00-00 00:00:00"]
 _ONGOING = ["current", "now", "ongoing", "present"]
 _YES = "true t yes y 1 1.0 x on ✓ ja wahr oui vrai si sí active public agree agreed accepted"
 _NO = "false f no n 0 0.0 off nein falsch non faux inactive terminated private disagree declined"
 _FLAGS = dict.fromkeys([*_YES.split(), "i agree"], True) | dict.fromkeys(_NO.split(), False)
-_IDS = {"id", "manager_id", "source", "target", "person", "candidate", "author", "conversation", "paper"}
+_IDS = {
+    "id",
+    "number",
+    "manager_id",
+    "manager_name",
+    "source",
+    "target",
+    "person",
+    "candidate",
+    "author",
+    "conversation",
+    "paper",
+}
 _LABELS = {"name", "department", "title", "affiliation"}
 _SHARED = {"department", "title", "affiliation", "country", "timezone", "email"}  # Equal values join people.
+_STAFF_DATES = {"joined_at", "left_at"}
 _DEGREES = {"latitude": 90, "longitude": 180}
 
 
@@ -55,7 +69,7 @@ def convert(cells: pl.Series, wanted: pl.DataType, order: DateOrder | None, in_w
         return cells
     cells = _without(cells, _BLANKS + _ONGOING if cells.name == "end_year" else _BLANKS)
     if wanted == TIME:
-        return parse_dates(cells, order, in_workbook)
+        return parse_dates(cells.replace(_NO_DATES, None) if cells.name in _STAFF_DATES else cells, order, in_workbook)
     if wanted == FLAG:
         flags = cells.str.to_lowercase().replace_strict(_FLAGS, default=None, return_dtype=FLAG)
         reject(cells, flags.is_null() & cells.is_not_null(), "is neither yes nor no. Write yes or no.")

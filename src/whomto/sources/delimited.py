@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Collection
 
 import polars as pl
 
@@ -17,7 +18,7 @@ _BLOCK_ROWS = 50_000
 _HEAD_BYTES = 100_000  # under the csv module's limit on a cell
 
 
-def read_delimited(path: AnyPath, encoding: str | None) -> Sheet:
+def read_delimited(path: AnyPath, encoding: str | None, mapped: Collection[str] = ()) -> Sheet:
     name, notes = str(path), list[str]()
     data = as_utf8(name, read_bytes(path), encoding, notes)
     if b"\r" in data[:_HEAD_BYTES]:
@@ -27,14 +28,17 @@ def read_delimited(path: AnyPath, encoding: str | None) -> Sheet:
         separator: [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines]
         for separator in _SEPARATORS
     }
-    separator = max(heads, key=lambda separator: find_header(heads[separator])[1])
-    above = find_header(heads[separator])[0]
+    separator = max(heads, key=lambda separator: find_header(heads[separator], mapped)[1])
+    above = find_header(heads[separator], mapped)[0]
     body = data.split(b"\n", above)[-1]
+    if any(line.lstrip().startswith("```") for line in lines[:above]):  # pasted from a chat or a Markdown page
+        body = body.partition(b"\n```")[0]
     head = io.StringIO(body[:_HEAD_BYTES].decode(errors="ignore"), newline="")
     header = next(csv.reader(head, delimiter=separator, skipinitialspace=True), [])
     limits.check(name, len(header), limits.MAX_COLUMNS, "columns")
 
     def load() -> pl.DataFrame:
+        limits.check_grid(name, body, len(header))
         rows = _parse_regular(body, separator)
         if rows is None or rows.width != len(header):
             rows = _parse_irregular(name, body, separator, len(header), above + 1, notes)

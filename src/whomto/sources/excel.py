@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections.abc import Collection
 from dataclasses import replace
 from functools import reduce
 
@@ -17,12 +18,11 @@ from whomto.sources.sheet import Sheet
 from whomto.sources.streams import AnyPath, read_bytes
 
 
-def read_excel(path: AnyPath, notes: list[str]) -> list[Sheet]:
+def read_excel(path: AnyPath, notes: list[str], mapped: Collection[str] = ()) -> list[Sheet]:
     data = read_bytes(path)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            _check_size(str(path), archive, len(data))
-            _note_error_cells(str(path), archive, notes)
+            _inspect(str(path), archive, len(data), notes)
         book = fastexcel.read_excel(data)
         grids = {}
         for title in book.sheet_names:
@@ -38,36 +38,42 @@ def read_excel(path: AnyPath, notes: list[str]) -> list[Sheet]:
     if not grids:
         return [Sheet(str(path), path.stem, [], pl.DataFrame)]
     sheets = [
-        _sheet(f"{path} [{title}]" if len(grids) > 1 else str(path), title, grid) for title, grid in grids.items()
+        _sheet(f"{path} [{title}]" if len(grids) > 1 else str(path), title, grid, mapped)
+        for title, grid in grids.items()
     ]
     # The file's name speaks for one worksheet only: the others may be a cover page or a pivot table.
     if len(sheets) == 1 or not any(named_table(sheet.title) for sheet in sheets):
-        main = find_header([sheet.header for sheet in sheets])[0]
+        main = find_header([sheet.header for sheet in sheets], mapped)[0]
         if named_table(path.stem) or not named_table(sheets[main].title):
             sheets[main] = replace(sheets[main], title=path.stem)
     return sheets
 
 
-def _check_size(name: str, archive: zipfile.ZipFile, packed: int) -> None:
+def _inspect(name: str, archive: zipfile.ZipFile, packed: int, notes: list[str]) -> None:
     unpacked = sum(member.file_size for member in archive.infolist())
     limits.check(name, unpacked, limits.unpacked_limit(packed), "bytes unpacked")
-    for member in archive.infolist():
-        # The reader allocates the whole rectangle, so one stray cell far away could exhaust memory.
-        with archive.open(member) as content:
-            corner = re.search(rb'dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"', content.read(4096))
-        if corner:
-            columns = reduce(lambda number, letter: 26 * number + letter - ord("@"), corner[1], 0)
-            limits.check(name, columns * int(corner[2]), limits.MAX_WORKSHEET_CELLS, "cells a sheet")
+    errors = 0
+    for member in archive.namelist():
+        if "worksheets/" in member:
+            xml = archive.read(member)
+            limits.check(name, _extent(xml), limits.MAX_CELLS, "cells a sheet")
+            errors += xml.count(b' t="e"')  # The reader cannot tell them from empty cells.
+    if errors:
+        notes.append(f"{name}: {counted(errors, 'cell')} with an error, such as #N/A or #REF!, read as empty.")
 
 
-def _note_error_cells(name: str, archive: zipfile.ZipFile, notes: list[str]) -> None:
-    """The reader cannot tell them from empty ones."""
-    count = sum(archive.read(member).count(b' t="e"') for member in archive.namelist() if "worksheets/" in member)
-    if count:
-        notes.append(f"{name}: {counted(count, 'cell')} with an error, such as #N/A or #REF!, read as empty.")
+def _extent(xml: bytes) -> int:
+    """About how many cells a very large worksheet spans, whatever it says of itself.
+
+    The reader allocates the whole rectangle, so one stray cell far away could exhaust memory.
+    """
+    widest = max({b"Z", *re.findall(rb' r="([A-Z]{2,7})\d', xml)}, key=lambda letters: (len(letters), letters))
+    columns = reduce(lambda number, letter: 26 * number + letter - ord("@"), widest, 0)
+    digits = len(str(limits.MAX_CELLS // columns))
+    return columns * max(map(int, re.findall(rb' r="[A-Z]*(\d{%d,12})' % digits, xml)), default=1)
 
 
-def _sheet(name: str, title: str, grid: pl.DataFrame) -> Sheet:
-    above = find_header(grid.head(HEADER_WITHIN).rows())[0]
+def _sheet(name: str, title: str, grid: pl.DataFrame, mapped: Collection[str]) -> Sheet:
+    above = find_header(grid.head(HEADER_WITHIN).rows(), mapped)[0]
     header = [cell or "" for cell in grid.row(above)]
     return Sheet(name, title, header, lambda: grid[above + 1 :], above + 2, in_workbook=True)

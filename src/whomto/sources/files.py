@@ -3,19 +3,24 @@
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
+from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from whomto.errors import InputError
+from whomto.network.notes import examples
+from whomto.sources import limits
 from whomto.sources.archives import open_archive
 from whomto.sources.delimited import read_delimited
 from whomto.sources.export import Export, Options
 from whomto.sources.frames import read_parquet
+from whomto.sources.headers import positions_of
 from whomto.sources.sheet import Sheet
 from whomto.sources.streams import AnyPath, read_head, readable
 
+FORMATS: list[ModuleType] = []
 _DELIMITED = (".csv", ".tsv", ".txt", ".gz")
 _HIDDEN = (".", "~$", "__MACOSX")  # ~$ starts the lock file of an open workbook.
 
@@ -33,17 +38,22 @@ class Search:
 
     def __init__(self, options: Options, notes: list[str], archives: ExitStack) -> None:
         self._options, self._notes, self._archives = options, notes, archives
-        self._formats = _formats()
+        self._formats = FORMATS or _formats()
         self._paths: dict[ModuleType, list[Any]] = {}
         self._sheets: dict[ModuleType, list[Any]] = {}
-        self._seen: set[Path] = set()
+        self._claims = 0
+        self._named: set[Path] = set()
+        self._seen: set[Path | str] = set()
+        self._headers: dict[str, list[str]] = {}
 
     def sheets(self, paths: Sequence[Path]) -> Iterator[Sheet]:
+        self._named = {Path(path).resolve() for path in paths}
         for path in map(Path, paths):
             with readable(str(path)):
                 if not path.exists():
                     raise InputError(f"{path} does not exist. Check the path.")
-            yield from self._visit(path, 0)
+            yield from self._visit(path)
+        self._check_headings()
 
     def exports(self) -> list[Export]:
         exports = []
@@ -56,60 +66,117 @@ class Search:
                     exports.append(module.read_sheets(sheets, self._options))
         return exports
 
-    def _visit(self, path: AnyPath, depth: int) -> Iterator[Sheet]:
-        """`depth` is 0 for what the user named, 1 for what is in it, and so on."""
+    def _visit(self, path: AnyPath) -> Iterator[Sheet]:
         with readable(str(path)):
-            if isinstance(path, Path):
-                if path.resolve() in self._seen:
-                    return
-                self._seen.add(path.resolve())
-            if path.is_dir():
-                yield from self._folder(path, depth)
-            elif isinstance(path, Path) and path.suffix.lower() == ".zip":
-                yield from self._folder(zipfile.Path(self._archives.enter_context(open_archive(path))), 0)
-            else:
-                yield from self._file(path)
+            if not self._is_new(path):
+                return
+            if not _is_container(path):
+                yield from self._file(path, self._notes)
+                return
+            for inside in self._contents(path):
+                if _is_container(inside):
+                    self._exports_within(inside)
+                else:
+                    yield from self._visit(inside)
 
-    def _folder(self, folder: AnyPath, depth: int) -> Iterator[Sheet]:
-        if self._claim(folder, b""):
-            return
-        inside: list[AnyPath] = sorted(
-            (path for path in folder.iterdir() if not path.name.startswith(_HIDDEN)), key=str
+    def _is_new(self, path: AnyPath) -> bool:
+        place = path.resolve() if isinstance(path, Path) else str(path)
+        is_new = place not in self._seen
+        self._seen.add(place)
+        return is_new
+
+    def _contents(self, folder: AnyPath) -> list[AnyPath]:
+        """What a folder or zip holds, below any wrappers; nothing if it is an export as a whole."""
+        for _ in range(limits.MAX_WRAPPERS + 1):
+            if isinstance(folder, Path) and not folder.is_dir():
+                folder = zipfile.Path(self._archives.enter_context(open_archive(folder)))
+            if self._claim(folder, b""):
+                return []
+            inside: list[AnyPath] = [path for path in folder.iterdir() if not path.name.startswith(_HIDDEN)]
+            if len(inside) != 1 or not _is_container(inside[0]):
+                return sorted(inside, key=str)
+            folder = inside[0]
+            if not self._is_new(folder):
+                return []
+        raise InputError(
+            f"{folder} is past the limit of {limits.MAX_WRAPPERS} folders around the files. Name it itself."
         )
-        if len(inside) == 1 and inside[0].is_dir():  # a wrapper
-            yield from self._visit(inside[0], depth)
-        elif depth == 0:
-            for path in inside:
-                yield from self._visit(path, 1)
-        else:
-            self._notes.append(f"{folder} was left out: it is a folder in a folder. Name it too if you want it read.")
 
-    def _file(self, path: AnyPath) -> Iterator[Sheet]:
-        ending = path.suffix.lower()
+    def _exports_within(self, folder: AnyPath) -> None:
+        """A folder or zip beside other files counts only for its exports: plain tables there may be old copies."""
+        if isinstance(folder, Path) and folder.resolve() in self._named:
+            return
+        try:
+            with readable(str(folder)):
+                files = self._contents(folder)
+                before = self._claims
+                sheets = [sheet for path in files if self._is_nested_file(path) for sheet in self._file(path, [])]
+        except InputError as error:
+            self._notes.append(f"{folder} was left out: {error}")
+            return
+        if files and before == self._claims:
+            self._notes.append(
+                f"{folder} was left out: it is no known export. Name it too if you want its tables read."
+            )
+        elif sheets:
+            names = examples(sheet.name for sheet in sheets)
+            self._notes.append(
+                f"{folder}: left out {names}, which are no part of the export. Name them too to have them read."
+            )
+
+    def _is_nested_file(self, path: AnyPath) -> bool:
+        is_named = isinstance(path, Path) and path.resolve() in self._named
+        return path.is_file() and not is_named and self._is_new(path)
+
+    def _file(self, path: AnyPath, notes: list[str]) -> Iterator[Sheet]:
+        ending, mapped = path.suffix.lower(), self._options.columns.values()
         if ending == ".xlsx":
             from whomto.sources.excel import read_excel
 
-            sheets = read_excel(path, self._notes)
+            sheets = read_excel(path, notes, mapped)
         elif ending == ".parquet":
             sheets = [read_parquet(path)]
-        elif self._claim(path, read_head(path, self._options.encoding)):
+        elif ending == ".zip":
+            notes.append(f"{path} was left out: it is a zip in a zip. Unpack the outer one, and import its folder.")
+            return
+        elif path.is_file() and self._claim(path, read_head(path)):
             return
         elif ending in _DELIMITED and not path.name.lower().endswith(".tar.gz"):
-            sheets = [read_delimited(path, self._options.encoding)]
+            sheets = [read_delimited(path, self._options.encoding, mapped)]
         else:
-            self._notes.append(f"{path} was left out: it is no table (.csv, .xlsx, .parquet) and no known export.")
+            notes.append(
+                f"{path} was left out: it is no table (.csv, .tsv, .txt, .xlsx, .parquet) and no known export."
+            )
             return
         for sheet in sheets:
+            self._headers[sheet.name] = sheet.header
             for module in self._formats:
                 if hasattr(module, "recognises_sheet") and module.recognises_sheet(sheet):
                     self._sheets.setdefault(module, []).append(sheet)
+                    self._claims += 1
                     break
             else:
                 yield sheet
+
+    def _check_headings(self) -> None:
+        """A mistyped heading would silently leave its column empty."""
+        for column, heading in self._options.columns.items():
+            if not any(positions_of(heading, header) for header in self._headers.values()):
+                headings = list(dict.fromkeys(other for header in self._headers.values() for other in header if other))
+                close = get_close_matches(heading, headings, 1)
+                hint = (
+                    f"Did you mean {close[0]!r}?" if close else f"The headings are: {examples(headings, 30) or 'none'}."
+                )
+                raise InputError(f"--map {column}={heading}: no sheet has the heading {heading!r}. {hint}")
 
     def _claim(self, path: AnyPath, head: bytes) -> bool:
         for module in self._formats:
             if hasattr(module, "recognises") and module.recognises(path, head):
                 self._paths.setdefault(module, []).append(path)
+                self._claims += 1
                 return True
         return False
+
+
+def _is_container(path: AnyPath) -> bool:
+    return path.is_dir() or (isinstance(path, Path) and path.suffix.lower() == ".zip")

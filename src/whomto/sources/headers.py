@@ -1,7 +1,8 @@
 """Which table a sheet is, and which of its columns is which."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
 
 from whomto.errors import InputError
 from whomto.network.tables import SCHEMAS
@@ -38,27 +39,42 @@ _REFUSAL = re.compile(
     re.IGNORECASE,
 )
 _NAME_PARTS = ("first_name", "last_name")
+MANAGERS = ("manager_id", "manager_email", "manager_name")
+STAFF_COLUMNS = ("number", *MANAGERS[1:], "status", "terminated", "left_at")
+"""Columns of HR sheets that are not stored, but decide `manager_id` and `active`."""
 _ASKED_BY_FORMS = {"consent", "affiliation"}
 _FILLER = {"all", "copy", "csv", "data", "export", "final", "list", "of", "part", "tsv", "txt"}
 
 # Other names of a column, by `column` or `table.column`, in lower case without spaces. The first found wins.
 _PERSON = "personid userid employeeid employeenumber employeeno staffid attendeeid"
+_NUMBER = "employeenumber employeeno staffnumber personnelnumber personalnummer"
 _ALIASES = {
-    "people.id": f"{_PERSON} empid workerid uid person",
+    "people.id": f"{_PERSON} empid workerid uid person {_NUMBER}",
+    "number": f"{_NUMBER} employeeid",
     "attendees.id": f"{_PERSON} participantid registrationid person",
-    "name": "fullname displayname employeename attendeename participantname yourname",
-    "email": "emailaddress workemail primaryemail mail",
-    "manager_id": "manageremployeeid supervisorid reportstoid manageremail reportsto manager supervisor",
-    "department": "dept departmentname team division",
-    "people.title": "jobtitle position role",
+    "name": "fullname displayname employeename attendeename participantname yourname workername legalname worker "
+    "lastnamefirstname",
+    "email": "emailaddress workemail primaryemail mail emailwork emailprimarywork primaryworkemail "
+    "workemailaddress businessemail businessemailaddress companyemail",
+    "manager_id": "manageremployeeid supervisoreid supervisorid reportstoid supervisoremployeeid manageruserid "
+    "linemanagerid manageremployeenumber supervisoremployeenumber managernumber",
+    "manager_email": "supervisoremail reportstoemail linemanageremail managersemail manageremailaddress "
+    "managerworkemail supervisoremailaddress",
+    "manager_name": "reportsto manager supervisor reportingto supervisorname reportstoname workersmanager "
+    "linemanager directmanager reportingmanager vorgesetzter",
+    "department": "dept departmentname team division supervisoryorganization abteilung",
+    "people.title": "jobtitle position role businesstitle positiontitle",
     "country": "countrycode countryregion",
     "timezone": "tz",
     "latitude": "lat",
     "longitude": "lon lng long",
-    "people.joined_at": "joined joindate hiredate hiredat dateofhire startdate",
+    "people.joined_at": "joined joindate hiredate hiredat dateofhire startdate eintrittsdatum",
     "memberships.joined_at": "joined joindate since createdat date timestamp",
-    "active": "isactive enabled",
-    "status": "employmentstatus employeestatus accountstatus",
+    "active": "isactive enabled activestatus",
+    "status": "employmentstatus employeestatus accountstatus workerstatus",
+    "terminated": "isterminated",
+    "left_at": "terminationdate termdate dateoftermination exitdate leavingdate lastdayofwork lastworkingday "
+    "employmentenddate austrittsdatum",
     "homepage": "website webpage url",
     "follows.source": "sourceid follower followerid from src",
     "follows.target": "targetid followee followeeid followed followedid following to dst",
@@ -88,41 +104,78 @@ _ALIASES = {
     "consent": "optin",
     "candidate": "candidateid",
     "comment": "comments note",
-    "first_name": "givenname forename",
-    "last_name": "familyname surname",
+    "first_name": "givenname forename legalfirstname firstnamelegal vorname",
+    "last_name": "familyname surname legallastname lastnamelegal nachname",
 }
 
 
 def _key(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading.casefold())
+    return re.sub(r"[\W_]", "", re.sub(r"(employee|staff|personnel)\s*#", r"\1number", heading.casefold()))
 
 
 def _spellings(table: str, column: str) -> list[str]:
-    return [_key(column), *_ALIASES.get(f"{table}.{column}", "").split(), *_ALIASES.get(column, "").split()]
+    own = [] if column == "number" else [_key(column)]  # A bare "Number" may count rows.
+    return [*own, *_ALIASES.get(f"{table}.{column}", "").split(), *_ALIASES.get(column, "").split()]
 
 
 def _wanted(table: str) -> list[str]:
-    also = {"people": ("status", *_NAME_PARTS), "attendees": _NAME_PARTS}
+    also = {"people": (*STAFF_COLUMNS, *_NAME_PARTS), "attendees": _NAME_PARTS}
     return [*SCHEMAS[table], *also.get(table, ())]
 
 
 _KNOWN = {key for table in SCHEMAS for column in _wanted(table) for key in _spellings(table, column)}
 
 
-def find_header(rows: Sequence[Sequence[str | None]]) -> tuple[int, int]:
-    """The position of the row with most known column names, and how many it has."""
-    scores = [len({_key(cell) for cell in row if cell} & _KNOWN) for row in rows]
+def checked_columns(columns: Mapping[str, str]) -> dict[str, str]:
+    """The user's choice of headings, with each column under its own name."""
+    names = {_key(column): column for table in SCHEMAS for column in _wanted(table)} | {"manager": "manager_id"}
+    for column, heading in columns.items():
+        if _key(column) not in names:
+            close = get_close_matches(_key(column), names, 1)
+            hint = f"Did you mean {names[close[0]]}?" if close else f"People have: {', '.join(SCHEMAS['people'])}."
+            raise InputError(
+                f"--map {column}={heading}: no table has a column {column!r}. {hint} "
+                'Write the column first and your heading second, as in --map "manager_id=Boss".'
+            )
+        if not heading.strip():
+            raise InputError(f'--map {column}= names no heading. Write it as --map "{column}=Your heading".')
+    return {names[_key(column)]: heading for column, heading in columns.items()}
+
+
+def positions_of(heading: str, header: Sequence[str]) -> list[int]:
+    """Where the heading stands exactly, or else in another case or spacing."""
+    exact = [at for at, other in enumerate(header) if other.strip() == heading.strip()]
+    return exact or [at for at, other in enumerate(header) if _key(other) == _key(heading) != ""]
+
+
+def find_header(rows: Sequence[Sequence[str | None]], mapped: Iterable[str] = ()) -> tuple[int, int]:
+    """The position of the row with most known or mapped column names, and how many it has."""
+    known = _KNOWN | set(map(_key, mapped))
+    scores = [len({_key(cell) for cell in row if cell} & known) for row in rows]
     best = max(range(len(rows)), key=lambda at: (scores[at], any(rows[at])), default=0)
     return best, max(scores, default=0)
 
 
-def match_columns(table: str, header: Sequence[str]) -> dict[str, list[int]]:
+def match_columns(table: str, header: Sequence[str], columns: Mapping[str, str] | None = None) -> dict[str, list[int]]:
     """The header positions of each column found; more than one means that the header repeats it."""
-    keys = [_key(heading) for heading in header]
-    found = {}
-    for column in _wanted(table):
-        key = next((key for key in _spellings(table, column) if key in keys), None)
-        positions = [at for at, other in enumerate(keys) if other == key]
+    wanted = _wanted(table)
+    chosen = {
+        column: positions
+        for column, heading in (columns or {}).items()
+        if column in wanted and (positions := positions_of(heading, header))
+    }
+    # An e-mail may serve as the id too; any other heading is one column.
+    taken = {at for column, positions in chosen.items() if column != "id" for at in positions}
+    keys = ["" if at in taken else _key(heading) for at, heading in enumerate(header)]
+    overruled = {*MANAGERS} if chosen.keys() & MANAGERS else set()
+    overruled |= {"name"} if chosen.keys() & _NAME_PARTS else set()
+    found: dict[str, list[int]] = {}
+    for column in wanted:
+        spellings = [] if column in overruled else _spellings(table, column)
+        if column == "number" and "id" in found:
+            spellings = [key for key in spellings if key != keys[found["id"][0]]]
+        key = next((key for key in spellings if key in keys), None)
+        positions = chosen.get(column) or [at for at, other in enumerate(keys) if other == key]
         if column == "consent" and not positions:  # overlooking it would list people who said no
             positions = [at for at, other in enumerate(keys) if "consent" in other]
         if positions:
@@ -132,13 +185,18 @@ def match_columns(table: str, header: Sequence[str]) -> dict[str, list[int]]:
     return found
 
 
+def is_second_header(table: str, cells: Mapping[str, object]) -> bool:
+    """SuccessFactors writes a row of labels below its row of field names."""
+    return sum(_key(str(cell)) in _spellings(table, column) for column, cell in cells.items()) >= 3
+
+
 def refusal_column(header: Sequence[str]) -> str | None:
     """A heading such as `Opt out` or `I do not consent`, under which a yes means no."""
     return next((heading for heading in header if _REFUSAL.search(heading)), None)
 
 
-def _missing(table: str, header: Sequence[str]) -> list[tuple[str, ...]]:
-    found = {column.removeprefix("last_") for column in match_columns(table, header)}
+def _missing(table: str, header: Sequence[str], columns: Mapping[str, str]) -> list[tuple[str, ...]]:
+    found = {column.removeprefix("last_") for column in match_columns(table, header, columns)}
     return [choices for choices in REQUIRED[table] if found.isdisjoint(choices)]
 
 
@@ -152,21 +210,22 @@ def named_table(title: str) -> str | None:
     return _TITLES.get(words.pop()) if len(words) == 1 else None
 
 
-def possible_tables(sheet: Sheet) -> list[str]:
+def possible_tables(sheet: Sheet, columns: Mapping[str, str]) -> list[str]:
     """The tables that fit best. A sheet named for a table is that table, or an error."""
     if table := named_table(sheet.title):
         if not any(sheet.header):
             raise InputError(f"{sheet.name} is empty. Export it again, or remove it.")
-        if missing := _missing(table, sheet.header):
+        if missing := _missing(table, sheet.header, columns):
             raise InputError(
                 f"{sheet.name} has no column {' or '.join(map(repr, missing[0]))}, which {table} needs. "
-                f"Its header is: {', '.join(sheet.header)[:200]}. Add or rename that column."
+                f"Its header is: {', '.join(sheet.header)[:200]}. Add that column, or name it with "
+                f'--map "{missing[0][0]}=Your heading".'
             )
         return [table]
     hinted = {_TITLES.get(word) for word in _words(sheet.title)}
     scores = {
         table: (len(found) - (table == "people") * len(found.keys() & _ASKED_BY_FORMS), table in hinted)
         for table in SCHEMAS
-        if not _missing(table, sheet.header) and len(found := match_columns(table, sheet.header)) > 1
+        if not _missing(table, sheet.header, columns) and len(found := match_columns(table, sheet.header, columns)) > 1
     }
     return [table for table, score in scores.items() if score == max(scores.values())]

@@ -6,11 +6,13 @@ MAX_BYTES = 2 * 10**9
 MAX_JSON_BYTES = 500 * 10**6  # parsed JSON takes several times its size
 MAX_ARCHIVE_BYTES = 100 * 10**9  # its files are read one by one; five million Slack messages unpack to about 5 GB
 MAX_ARCHIVE_FILES = 2_000_000
+MAX_WRAPPERS = 8  # folders that hold nothing but the next one
 MAX_PACKING = 200  # real tables pack about 5 to 30 times
 ALWAYS_UNPACKED = 50 * 10**6
 MAX_ROWS = 100_000_000
 MAX_COLUMNS = 2000
-MAX_WORKSHEET_CELLS = 100_000_000
+MAX_CELLS = 100_000_000
+CELLS_A_BYTE = 8  # a CSV file may have more cells than MAX_CELLS if it is large enough to fill them
 
 
 def unpacked_limit(packed: int, most: int | None = None) -> int:
@@ -21,3 +23,11 @@ def unpacked_limit(packed: int, most: int | None = None) -> int:
 def check(name: str, size: int, limit: int, unit: str) -> None:
     if size > limit:
         raise InputError(f"{name} is past the limit of {limit:,} {unit}. Save it as several smaller files.")
+
+
+def check_grid(name: str, text: bytes, columns: int) -> None:
+    """Short rows are padded to the header's width, so a small file could fill the memory."""
+    if len(text) > MAX_ROWS or columns > CELLS_A_BYTE:
+        rows = text.count(b"\n")
+        check(name, rows, MAX_ROWS, "rows")
+        check(name, rows * columns, max(MAX_CELLS, CELLS_A_BYTE * len(text)), "cells")

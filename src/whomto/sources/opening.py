@@ -17,6 +17,8 @@ from whomto.sources.streams import AnyPath, as_utf8, open_binary, read_bytes
 __all__ = ["AnyPath", "open_binary", "read_bytes", "read_json", "read_text", "sheet_of", "table"]
 
 _VALUE = re.compile(r"\S")
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_ESCAPES = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
 _DECODER = json.JSONDecoder()
 
 
@@ -27,6 +29,8 @@ def read_text(path: AnyPath, encoding: str | None = None) -> str:
 def read_json(path: AnyPath, encoding: str | None = None) -> list[Any]:
     """The top-level values: one for a document, more for JSON lines or pages saved one after the other."""
     text = as_utf8(str(path), read_bytes(path, limits.MAX_JSON_BYTES), encoding, []).decode()
+    if _SURROGATE.search(text):  # Text cut inside an emoji leaves half of it, which no table can hold.
+        text = _ESCAPES.sub(lambda escape: escape[1] or "\ufffd", text)
     values, end = [], 0
     while start := _VALUE.search(text, end):
         try:

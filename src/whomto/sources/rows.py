@@ -1,6 +1,7 @@
 """A sheet's rows as rows of its table: typed, complete and without contradictions."""
 
 import re
+from collections.abc import Mapping
 
 import polars as pl
 
@@ -8,20 +9,19 @@ from whomto.errors import InputError
 from whomto.network.notes import counted
 from whomto.network.tables import SCHEMAS, TEXT
 from whomto.sources.cells import convert, tidy
-from whomto.sources.dates import DateOrder
-from whomto.sources.headers import REQUIRED, match_columns, refusal_column
+from whomto.sources.export import Options
+from whomto.sources.headers import REQUIRED, STAFF_COLUMNS, is_second_header, match_columns, refusal_column
 from whomto.sources.sheet import CellError, Sheet
+from whomto.sources.staff import plain_names, staff_rows, with_managers, without_earlier_jobs
 
 _TOTAL = re.compile(r"(grand )?totals?(:.*| \(?\d.*)?", re.IGNORECASE)
-# A status may as well say "Full-time", so only these words count.
-_GONE = r"(?i)^(inactive|terminated|left|leaver|former|resigned|retired|separated|disabled|deactivated|deleted)\b"
 _ONE_ROW_EACH = {"people": "people", "attendees": "people", "papers": "papers", "posts": "posts"}
 
 
-def typed_rows(sheet: Sheet, table: str, order: DateOrder | None, notes: list[str]) -> pl.DataFrame:
-    """The table's columns, and `row`, the number of each row in its file."""
+def typed_rows(sheet: Sheet, table: str, options: Options, notes: list[str]) -> pl.DataFrame:
+    """The table's columns, any that help to find managers, and `row`, the number of each row in its file."""
     schema = SCHEMAS[table]
-    rows = _tidy_rows(sheet, table, notes)
+    rows = _tidy_rows(sheet, table, options.columns, notes)
     for choices in REQUIRED[table]:
         rows = rows.with_columns(pl.lit(None, TEXT).alias(name) for name in choices if name not in rows)
         lacking = rows.select(pl.all_horizontal(pl.col(choices).is_null())).to_series()
@@ -33,16 +33,24 @@ def typed_rows(sheet: Sheet, table: str, order: DateOrder | None, notes: list[st
             rows = rows.filter(~lacking)
     if table == "messages":
         rows = _one_recipient_each(rows)
-    for name, dtype in schema.items():
-        try:
-            cells = convert(rows[name], dtype, order, sheet.in_workbook) if name in rows else pl.lit(None, dtype)
-        except CellError as error:
-            raise InputError(f"{sheet.name}, row {rows['row'][error.index]}: {name} {error}") from None
-        rows = rows.with_columns(cells.alias(name))
-    if table == "people":
-        gone = pl.col("status").str.contains(_GONE) if "status" in rows else pl.lit(False)
-        rows = rows.with_columns(active=pl.min_horizontal("active", pl.when(gone).then(False)))
-    return rows.select(*schema, "row")
+    try:
+        for name, dtype in schema.items():
+            cells = (
+                convert(rows[name], dtype, options.dates, sheet.in_workbook) if name in rows else pl.lit(None, dtype)
+            )
+            rows = rows.with_columns(cells.alias(name))
+        if table == "people":
+            rows = staff_rows(rows, sheet, options)
+    except CellError as error:
+        raise InputError(f"{sheet.name}, row {rows['row'][error.index]}: {error.column} {error}") from None
+    if "name" in schema:
+        rows = plain_names(rows)
+    if options.since and table in ("messages", "posts"):
+        recent = rows.filter(pl.col("created_at") >= options.since)
+        if old := rows.height - recent.height:
+            notes.append(f"{sheet.name}: left out {counted(old, 'row')} undated or before {options.since:%Y-%m-%d}.")
+        rows = recent
+    return rows.select(*schema, *(name for name in STAFF_COLUMNS if name in rows), "row")
 
 
 def _one_recipient_each(rows: pl.DataFrame) -> pl.DataFrame:
@@ -54,10 +62,10 @@ def _one_recipient_each(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(target.str.strip_chars()).filter(target != "")
 
 
-def _tidy_rows(sheet: Sheet, table: str, notes: list[str]) -> pl.DataFrame:
+def _tidy_rows(sheet: Sheet, table: str, columns: Mapping[str, str], notes: list[str]) -> pl.DataFrame:
     """The used columns under their own names, stripped."""
     positions = {}
-    for name, (at, *others) in match_columns(table, sheet.header).items():
+    for name, (at, *others) in match_columns(table, sheet.header, columns).items():
         if others:
             raise InputError(
                 f"{sheet.name}: columns {at + 1} and {others[0] + 1} could both be {name}. Remove or rename one."
@@ -81,6 +89,8 @@ def _tidy_rows(sheet: Sheet, table: str, notes: list[str]) -> pl.DataFrame:
         cells.append(tidy(grid.columns[at], dtype, SCHEMAS[table].get(name, TEXT)).alias(name))
     rows = grid.lazy().select(cells).collect().with_row_index("row", sheet.first_row)
     rows = _without_filler(sheet, grid, rows, positions, notes)
+    if table == "people" and rows.height and is_second_header(table, rows.select(*positions).row(0, named=True)):
+        rows = rows.slice(1)
     if parts := [name for name in ("first_name", "last_name") if name in positions]:
         rows = rows.with_columns(name=pl.concat_str(parts, separator=" ", ignore_nulls=True).replace("", None))
     return rows
@@ -110,15 +120,15 @@ def combine(table: str, parts: list[tuple[str, pl.DataFrame]], notes: list[str])
     columns = list(SCHEMAS[table])
     if table not in _ONE_ROW_EACH:
         return pl.concat(rows.select(columns) for _, rows in parts)
-    rows = pl.concat(rows.with_columns(file=pl.lit(name)) for name, rows in parts)
+    rows = pl.concat((rows.with_columns(file=pl.lit(name)) for name, rows in parts), how="diagonal")
     if rows["id"].has_nulls() or rows["id"].n_unique() < rows.height:
         distinct = pl.struct(columns).is_first_distinct()
         kept = rows.filter(distinct | pl.col("id").is_null() if table == "posts" else distinct)
         if repeats := rows.height - kept.height:
             notes.append(f"{table}: dropped {counted(repeats, 'repeated row')}.")
-        rows = kept
+        rows = without_earlier_jobs(kept) if table == "people" else kept
         _check_identities(table, rows)
-    return rows.select(columns)
+    return (with_managers(rows) if table == "people" else rows).select(columns)
 
 
 def _check_identities(table: str, rows: pl.DataFrame) -> None:

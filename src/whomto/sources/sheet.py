@@ -22,15 +22,16 @@ class Sheet:
 
 
 class CellError(Exception):
-    """A bad cell, by its position in the column. The caller adds file, row and column."""
+    """A bad cell, by its position in the column. The caller adds file and row."""
 
-    def __init__(self, index: int, problem: str) -> None:
+    def __init__(self, index: int, problem: str, column: str = "") -> None:
         super().__init__(problem)
         self.index = index
+        self.column = column
 
 
 def reject(cells: pl.Series, bad: pl.Series, problem: str) -> None:
     """Raise for the first cell that `bad` marks, if any."""
     if bad.any():
         index = bad.arg_true()[0]
-        raise CellError(index, f"{str(cells[index])[:80]!r} {problem}")
+        raise CellError(index, f"{str(cells[index])[:80]!r} {problem}", cells.name)

@@ -36,31 +36,31 @@ def open_binary(path: AnyPath) -> Iterator[IO[bytes]]:
     name = str(path)
     with readable(name):
         if isinstance(path, Path):
-            size = packed = path.stat().st_size
+            size = path.stat().st_size
         else:
             member = path.root.getinfo(path.at)
-            size, packed = member.file_size, member.compress_size
-            limits.check(name, size, limits.unpacked_limit(packed), "bytes unpacked")
+            size = member.file_size
+            limits.check(name, size, limits.unpacked_limit(member.compress_size), "bytes unpacked")
         limits.check(name, size, limits.MAX_BYTES, "bytes")
         with path.open("rb") if isinstance(path, Path) else path.root.open(member) as stream:
             if name.lower().endswith(".gz"):
-                yield cast(IO[bytes], io.BufferedReader(_Unpacking(name, stream, limits.unpacked_limit(packed))))
+                yield cast(IO[bytes], io.BufferedReader(_Unpacking(name, stream)))
             else:
                 yield stream
 
 
 class _Unpacking(io.RawIOBase):
-    """gzip does not say beforehand how much it holds."""
+    """gzip does not say beforehand how much it holds, so the limit goes by how much of it was read."""
 
-    def __init__(self, name: str, packed: IO[bytes], limit: int) -> None:
-        self._name, self._stream, self._limit = name, gzip.GzipFile(fileobj=packed), limit
+    def __init__(self, name: str, packed: IO[bytes]) -> None:
+        self._name, self._packed, self._stream = name, packed, gzip.GzipFile(fileobj=packed)
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         count = self._stream.readinto(buffer)
-        limits.check(self._name, self._stream.tell(), self._limit, "bytes unpacked")
+        limits.check(self._name, self._stream.tell(), limits.unpacked_limit(self._packed.tell()), "bytes unpacked")
         return count
 
 
@@ -76,15 +76,12 @@ def read_bytes(path: AnyPath, limit: int | None = None) -> bytes:
         return unpacked.getvalue()
 
 
-def read_head(path: AnyPath, encoding: str | None) -> bytes:
-    """The start of a file as UTF-8, good enough to recognise its format by."""
+def read_head(path: AnyPath) -> bytes:
+    """The start of a file as UTF-8, good enough to recognise its format by: that goes by ASCII."""
     with open_binary(path) as stream:
         head = stream.read(_HEAD_BYTES)
-    try:
-        return as_utf8(str(path), head, encoding, [])
-    except InputError:  # It may be cut inside a character, or be no text.
-        wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return head.decode("utf-16" if wide else "utf-8-sig", "replace").encode()
+    wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or head[1:2] == b"\0"
+    return head.decode("utf-16" if wide else "utf-8-sig", "replace").encode()
 
 
 def as_utf8(name: str, data: bytes, encoding: str | None, notes: list[str]) -> bytes:
