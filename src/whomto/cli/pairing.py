@@ -1,5 +1,121 @@
 """The commands for rounds of introductions."""
 
-from typer import Typer
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option, Typer
+
+from whomto.cli import options
+from whomto.cli.opening import opened
+from whomto.cli.options import DEFAULT_FOLDER, Folder, Json, Threads
+from whomto.cli.terminal import binary_stdout, plain, print_json, tell
+from whomto.errors import InputError
+from whomto.network.notes import counted
+from whomto.pairing.wishes import COMPROMISES
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from whomto.workspace.round_log import Round
 
 app = Typer()
+
+Out = Annotated[Path | None, Option(metavar="FILE", help="Write to a .csv, .parquet or .jsonl file.")]
+
+_NAMED = 10
+
+
+@app.command()
+def pair(
+    size: Annotated[int, Option(metavar="N", help="2 for pairs, or tables of 3 to 8.")] = 2,
+    rounds: Annotated[int, Option(metavar="N", help="How many rounds to make.")] = 1,
+    group: options.Group = None,
+    across: Annotated[bool, Option("--across", help="Companions from other departments.")] = False,
+    hours: Annotated[bool, Option("--hours", help="Companions whose working hours overlap.")] = False,
+    newcomers: Annotated[bool, Option("--newcomers", help="Newcomers with veterans.")] = False,
+    out: Out = None,
+    draft: Annotated[bool, Option("--draft", help="Keep it from members until it is published.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Record nothing.")] = False,
+    as_json: Json = False,
+    folder: Folder = DEFAULT_FOLDER,
+    threads: Threads = None,
+) -> None:
+    """Introduce everybody, in pairs or at tables. Prints CSV unless --out."""
+    to = out or (None if as_json else binary_stdout())
+    with opened(folder, threads, bar=bool(out) or not sys.stdout.isatty()) as workspace:
+        paired = workspace.rounds.pair(
+            size=size,
+            rounds=rounds,
+            group=group,
+            across=across,
+            hours=hours,
+            newcomers=newcomers,
+            dry_run=dry_run,
+            draft=draft,
+            out=to,
+        )
+    if as_json:
+        summary = {"rounds": paired.numbers, "notes": paired.notes, "compromises": paired.compromises.to_dicts()}
+        print_json(summary if out else summary | {"rows": paired.rows.to_dicts()})
+        return
+    for note in paired.notes:
+        tell(note)
+    for number in paired.numbers:
+        groups = paired.rows.filter(round=number)["group"]
+        seated = f"{counted(len(groups), 'person', 'people')} in {counted(groups.n_unique(), 'group')}"
+        tell(f"Round {number}: {seated}.")
+        _tell_compromises(paired.compromises.filter(round=number))
+    if dry_run:
+        tell("Nothing was recorded.")
+    elif draft:
+        tell(f"Members see nothing until: whomto rounds --publish {paired.numbers[0]}")
+
+
+@app.command("rounds")
+def rounds_(
+    show: Annotated[int | None, Option(metavar="N", help="This round's rows; as CSV unless --out.")] = None,
+    out: Out = None,
+    publish: Annotated[int | None, Option(metavar="N", help="Show this draft to its people.")] = None,
+    discard: Annotated[int | None, Option(metavar="N", help="Forget this draft.")] = None,
+    as_json: Json = False,
+    folder: Folder = DEFAULT_FOLDER,
+    threads: Threads = None,
+) -> None:
+    """List the rounds of introductions, or show, publish or discard one."""
+    if sum(number is not None for number in (show, publish, discard)) > 1:
+        raise InputError("Give only one of --show, --publish and --discard.")
+    if out and show is None:
+        raise InputError("Say which round to write, with --show N.")
+    with opened(folder, threads, bar=False) as workspace:
+        rounds = workspace.rounds
+        if show is not None:
+            if as_json and not out:
+                print_json(rounds.rows(show).to_dicts())
+            else:
+                rounds.write(show, out or binary_stdout())
+            return
+        if publish is not None and (moved := rounds.publish(publish)):
+            tell(f"{counted(moved, 'person has', 'people have')} moved, since the draft was out of date.")
+        if discard is not None:
+            rounds.discard(discard)
+        found = rounds.all()
+    if as_json:
+        print_json([asdict(each) | {"time": each.time.isoformat()} for each in found])
+    else:
+        print("\n".join(map(_line, found)) or "There are no rounds. Make one with: whomto pair")
+
+
+def _line(each: "Round") -> str:
+    shape = "pairs" if each.size == 2 else f"tables of {each.size}"
+    state = f"{each.met:,} of the {each.answered:,} who answered have met" if each.answered else "no answers"
+    people = counted(each.people, "person", "people")
+    return f"Round {each.number}, {each.time:%Y-%m-%d}: {people} in {shape}; {state if each.published else 'a draft'}."
+
+
+def _tell_compromises(compromises: "pl.DataFrame") -> None:
+    for (rule,), rows in compromises.group_by("rule", maintain_order=True):
+        who = [" and ".join(filter(None, names)) for names in rows["name", "candidate_name"].head(_NAMED).rows()]
+        more = f"; and {rows.height - _NAMED:,} more, which --json lists" if rows.height > _NAMED else ""
+        tell(plain(f"  These {COMPROMISES[rule]}: {'; '.join(who)}{more}."))

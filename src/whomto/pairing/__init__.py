@@ -1,1 +1,1 @@
-"""Rounds of introductions: who sits with whom."""
+"""Rounds of introductions: everybody in one pair or at one table, for the best total of mutual scores."""
