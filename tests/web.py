@@ -59,3 +59,22 @@ def serving(folder, *, proxies=(), url=None):
         stack.callback(thread.join)
         stack.callback(setattr, server, "should_exit", True)
         yield Site(workspace, address, stack)
+
+
+STAFF = """id,name,email,department,manager_id
+ada,Ada Okoro,ada@example.org,Sales,
+ben,Ben Ito,ben@example.org,Sales,ada
+cho,Chloé Núñez,Chloe@Example.org,Sales,ada
+dev/1,Dev Rao,dev@example.org,Legal,ada
+eve,<script>alert(1)</script>,shared@example.org,Legal,dev/1
+fay,Fay Lund,shared@example.org,Legal,dev/1
+"""
+
+
+def import_staff(folder, text=STAFF):
+    """Import and build a few people, over those who were there. Returns the workspace's folder."""
+    (folder / "people.csv").write_text(text, encoding="utf-8")
+    workspace = Workspace(folder / "workspace")
+    workspace.import_(folder / "people.csv")
+    workspace.build()
+    return workspace.path

@@ -1,15 +1,15 @@
 """What every request and every answer passes through: the Host check, and the headers that restrict a browser."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from fastapi.concurrency import run_in_threadpool
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from whomto.web.failures import with_worded_limit
 from whomto.workspace import Workspace
 
 _HEADERS = {
@@ -22,7 +22,8 @@ _HEADERS = {
     "x-robots-tag": "noindex",
     "cache-control": "no-store",
 }
-_SECURE_HEADERS = _HEADERS | {"strict-transport-security": "max-age=31536000"}
+_PLAIN = Headers(_HEADERS).raw
+_SECURE = [*_PLAIN, (b"strict-transport-security", b"max-age=31536000")]
 _UNKNOWN_HOST = (
     "whomto does not answer to this host name. If it should, run: whomto settings --url https://THIS-HOST-NAME\n"
 )
@@ -44,19 +45,17 @@ class Edge:
             known = True
             if self._public.scheme == "https":  # So cookies are secure whatever the proxy tells.
                 scope["scheme"] = "https"
-        wanted = (_SECURE_HEADERS if scope["scheme"] == "https" else _HEADERS).items()
+        wanted = _SECURE if scope["scheme"] == "https" else _PLAIN
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                _add_missing(MutableHeaders(scope=message), wanted)
+                present = {name for name, _ in message["headers"]}
+                message["headers"] = [*message["headers"], *(pair for pair in wanted if pair[0] not in present)]
             await send(message)
 
-        return await (self.app if known else PlainTextResponse(_UNKNOWN_HOST, 400))(scope, receive, send_with_headers)
-
-
-def _add_missing(headers: MutableHeaders, wanted: Iterable[tuple[str, str]]) -> None:
-    for name, value in wanted:
-        headers.setdefault(name, value)
+        if not known:
+            return await PlainTextResponse(_UNKNOWN_HOST, 400)(scope, receive, send_with_headers)
+        return await with_worded_limit(self.app, scope, receive, send_with_headers)
 
 
 def _host_of(scope: Scope) -> str:

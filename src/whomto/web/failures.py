@@ -9,16 +9,21 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from whomto.errors import UnknownPersonError, WhomtoError, WorkspaceError
 from whomto.web.guard import holder_of, identify, is_api, token_of
-from whomto.web.routes import redirect, render
+from whomto.web.routes import BODY_LIMIT, UPLOAD_LIMIT, redirect, render
 
 _TITLES = {403: "Not allowed", 404: "Not found", 429: "Too many tries", 500: "Something broke", 503: "Not available"}
 _STOCK = {
     "Not Found": "There is nothing at this address.",
     "Method Not Allowed": "This address does not take this kind of request.",
 }
+_TOO_LARGE = (
+    f"This is too large. A request may hold {BODY_LIMIT >> 10} KB, and the admin's upload {UPLOAD_LIMIT >> 30} GB. "
+    "Larger files go through `whomto import`."
+)
 _log = logging.getLogger("uvicorn.error")
 
 
@@ -27,6 +32,20 @@ def handle_failures(app: FastAPI) -> None:
     app.exception_handler(RequestValidationError)(_malformed)
     app.exception_handler(WhomtoError)(_ours)
     app.exception_handler(Exception)(_unexpected)
+
+
+async def with_worded_limit(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+    """Starlette's body limit answers past the handlers, and names no limit. Answer in its place."""
+    too_large = False
+
+    async def send_unless_too_large(message: Message) -> None:
+        nonlocal too_large
+        if not (too_large := too_large or message.get("status") == 413):
+            await send(message)
+
+    await app(scope, receive, send_unless_too_large)
+    if too_large:
+        await (await _answer(Request(scope), 413, _TOO_LARGE))(scope, receive, send)
 
 
 async def _refused(request: Request, error: HTTPException) -> Response:

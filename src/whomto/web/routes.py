@@ -71,7 +71,7 @@ def render(request: Request, template: str, /, *, status_code: int = 200, **cont
     holder, cookie = holder_of(request), cookie_of(request) or new_cookie()
     given = {"request": request, "csrf": csrf_token(cookie), "me": holder.member, "is_admin": holder.admin}
     response = HTMLResponse(templates.get_template(template).render(given | context), status_code)
-    if not cookie_of(request):
+    if not cookie_of(request) and request.method == "GET":  # A POST from another site hides the cookie that there is.
         set_cookie(request, response, cookie)
     return response
 

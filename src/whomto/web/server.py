@@ -1,6 +1,7 @@
 """The app on a port."""
 
 import errno
+import gc
 import os
 import socket
 from collections.abc import Sequence
@@ -30,16 +31,18 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def warm_up(workspace: Workspace) -> None:
-    """Build if need be and load the kernels, so that the first member does not wait for either."""
-    pointer = workspace._store.pointer()
-    if not (pointer and pointer.tables):
-        return
-    workspace._built()
-    for person in workspace.people()["id"].head(1):
-        member = workspace.member(person)
-        for card in [*member.suggestions(goal="discover"), *member.suggestions(goal="connect")][:1]:
-            member.why(card.person.id)
+def prepared(workspace: Workspace, proxies: Sequence[str] = ()) -> tuple[uvicorn.Server, Workspace]:
+    """A server, and the workspace that it answers from. No member will wait for a build, or for kernels to load."""
+    served = Workspace(workspace.path, serving=True)
+    server, pointer = server_for(served, proxies), workspace._store.pointer()
+    if pointer and pointer.tables:
+        workspace._built()
+        for person in served.people()["id"].head(1):
+            member = served.member(person)
+            for card in [*member.suggestions(goal="discover"), *member.suggestions(goal="connect")][:1]:
+                member.why(card.person.id)
+    gc.freeze()  # What is loaded stays, and a collection that walks it would hold up every request.
+    return server, served
 
 
 def server_for(workspace: Workspace, proxies: Sequence[str] = ()) -> uvicorn.Server:

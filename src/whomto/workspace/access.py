@@ -90,10 +90,10 @@ class Access:
         url = self._workspace.settings().public_url()
         return [f"{url}/leave/{key}" for key in self._issue("leave", self._members(people).rows(), _LEAVE_DAYS)]
 
-    def admin_link(self, url: str, *, demo_member: str | None = None) -> str:
-        """It works once, within a day. While all the data is made up, `demo_member` is signed in too."""
+    def admin_link(self, url: str, *, days: int = _ADMIN_LINK_DAYS, demo_member: str | None = None) -> str:
+        """It works once. While all the data is made up, `demo_member` is signed in too."""
         owner = _ADMIN if demo_member is None else self._members([demo_member]).row(0)
-        return f"{url}/link/{self._issue('link', [owner], _ADMIN_LINK_DAYS, admin=True)[0]}"
+        return f"{url}/link/{self._issue('link', [owner], days, admin=True)[0]}"
 
     def holder(self, kind: Kind, key: str) -> Holder | None:
         """None if the key is unknown, expired or revoked, or if its owner is no longer on the list."""
@@ -176,12 +176,9 @@ class Access:
             return database.execute(statement, (person, token_id)).rowcount > 0
 
     def _invited(self) -> pl.DataFrame:
-        members = self._workspace._network().people.filter("member")
-        silent = [id_ for id_ in members.filter(~pl.col("eligible"))["id"] if self._status(id_) in ("paused", "out")]
-        return members.filter(~pl.col("id").is_in(silent)).select(pl.col("id").alias("person"), "name", "email")
-
-    def _status(self, person: str) -> str:
-        return self._workspace.member(person).status()
+        network = self._workspace._network()
+        willing = self._workspace._wishes.read().status_of_all(network).is_in(["in", "undecided"])
+        return network.people.filter("member", willing).select(pl.col("id").alias("person"), "name", "email")
 
     def _members(self, people: Iterable[Reference], listed: bool = True) -> pl.DataFrame:
         network = self._workspace._network()
@@ -199,7 +196,8 @@ class Access:
             member = self._workspace.member(person)
         except UnknownPersonError:
             return None
-        return member if set(seal.split()) & set(_seal(key, member.person.name, member.email).split()) else None
+        is_sealed = set(seal.split()) & set(_seal(key, member.person.name, member.email).split())
+        return member if is_sealed and member.person.id == person else None
 
     def _made_up(self) -> bool:
         pointer = self._workspace._store.pointer()

@@ -1,0 +1,187 @@
+"""What a member can do, as JSON. Whose list or data it is comes from the token or session, never from the request."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import Query
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, ConfigDict, Field
+
+from whomto.explain.why import Explanation
+from whomto.ranking.query import Goal
+from whomto.web.routes import Me, router
+from whomto.workspace.member import Card, Fact, Filters, Member, Profile
+from whomto.workspace.people import Person
+
+people = router("member", "/api", tag="People to meet")
+mine = router("member", "/api/me", tag="My data")
+
+Attribute = Literal["department", "country", "institution"]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class ListQuery(_Strict):
+    k: int = Field(10, ge=1, le=100)
+    """The length of the list."""
+    goal: Goal = "connect"
+    """connect: the likeliest links. discover: people whom you would not meet anyway."""
+    include_known: bool = False
+    """Keep those whom you are linked to or know."""
+    same: list[Attribute] = []
+    """What others must share with you."""
+    other: list[Attribute] = []
+    """What others must not share with you."""
+    group: str | None = None
+    """Only members of this group of yours."""
+
+
+class Suggestions(_Strict):
+    suggestions: list[Card]
+    """The best comes first."""
+    advice: str | None
+    """Why the list is empty, if it is."""
+
+
+class Answer(_Strict):
+    verdict: Literal["knows", "interested", "not-interested", "clear"] | None = None
+    """Left out, it stays as it is."""
+    comment: str | None = None
+    """Left out, it stays as it is. An empty one deletes it."""
+
+
+class Myself(_Strict):
+    person: Person
+    email: str | None
+    status: Literal["in", "paused", "out", "undecided"]
+
+
+class NewStatus(_Strict):
+    status: Literal["in", "paused", "out"]
+
+
+class WhichFact(_Strict):
+    relation: str
+    entity: str
+
+
+class NewFact(WhichFact):
+    year: int | None = None
+    end_year: int | None = None
+
+
+class Correction(NewFact):
+    to: str
+    """The right entity."""
+
+
+@people.get("/recommend")
+async def recommend(me: Me, query: Annotated[ListQuery, Query()]) -> Suggestions:
+    """Whom you should meet, and why."""
+
+    def answer(options: dict[str, Any]) -> Suggestions:
+        cards = me.suggestions(**options)
+        return Suggestions(suggestions=cards, advice=None if cards else me.advice(**options))
+
+    # FastAPI would go to a second thread to check what a plain function returns.
+    return await run_in_threadpool(answer, query.model_dump())
+
+
+@people.get("/filters")
+def filters(me: Me) -> Filters:
+    """The values of `same`, `other` and `group` that can narrow your list."""
+    return me.filters()
+
+
+@people.get("/known")
+def known(me: Me) -> list[Card]:
+    """Those whom you are linked to, or have said that you know."""
+    return me.known()
+
+
+@people.get("/search")
+def search(me: Me, q: Annotated[str, Query(max_length=200, description="A name, or part of it.")]) -> list[Person]:
+    """Find anybody who takes part, with or without accents."""
+    return me.search(q)
+
+
+@people.get("/people/{candidate:path}")
+def profile(me: Me, candidate: str) -> Profile:
+    """Somebody's profile, by their id."""
+    return me.profile(candidate)
+
+
+@people.get("/why/{candidate:path}")
+def why(me: Me, candidate: str, query: Annotated[ListQuery, Query()]) -> Explanation:
+    """Where somebody stands in your list, or why they are not in it, and how the two of you are connected."""
+    return me.why(candidate, **query.model_dump())
+
+
+@people.get("/feedback")
+def answered(me: Me) -> list[Card]:
+    """All your verdicts and comments, the latest first. `mutual` is true where you both want to meet."""
+    return me.answered()
+
+
+@people.post("/feedback/{candidate:path}")
+def feedback(me: Me, candidate: str, answer: Answer) -> Card:
+    """Give a verdict on somebody, a comment or both. The verdict `clear` undoes one."""
+    return me.feedback(candidate, answer.verdict, comment=answer.comment)
+
+
+@mine.get("")
+def myself(me: Me) -> Myself:
+    """Who you are, and whether you take part."""
+    return _myself(me)
+
+
+@mine.put("/status")
+def set_status(me: Me, new: NewStatus) -> Myself:
+    """Take part, pause or opt out. It holds from the next request on."""
+    me.set_status(new.status)
+    return _myself(me)
+
+
+@mine.get("/facts")
+def facts(me: Me) -> list[Fact]:
+    """The facts about you, hidden ones too."""
+    return me.facts()
+
+
+@mine.post("/facts")
+def add_fact(me: Me, fact: NewFact) -> list[Fact]:
+    """Add a fact. Like the other changes, it returns all your facts."""
+    me.add_fact(fact.relation, fact.entity, fact.year, fact.end_year)
+    return me.facts()
+
+
+@mine.post("/facts/correct")
+def correct_fact(me: Me, fact: Correction) -> list[Fact]:
+    """Replace a fact's entity and years."""
+    me.correct_fact(fact.relation, fact.entity, to=fact.to, year=fact.year, end_year=fact.end_year)
+    return me.facts()
+
+
+@mine.post("/facts/hide")
+def hide_fact(me: Me, fact: WhichFact) -> list[Fact]:
+    """Take a fact out of everybody's lists, reasons and paths. One that you added is deleted."""
+    me.hide_fact(fact.relation, fact.entity)
+    return me.facts()
+
+
+@mine.post("/facts/show")
+def show_fact(me: Me, fact: WhichFact) -> list[Fact]:
+    """Put a hidden fact back."""
+    me.show_fact(fact.relation, fact.entity)
+    return me.facts()
+
+
+@mine.get("/data")
+def data(me: Me) -> dict[str, Any]:
+    """All that is held on you."""
+    return me.data()
+
+
+def _myself(me: Member) -> Myself:
+    return Myself(person=me.person, email=me.email, status=me.status())

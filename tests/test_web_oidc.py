@@ -1,0 +1,114 @@
+import logging
+
+import httpx
+import pytest
+from oidc_provider_mock import run_server_in_thread
+from web import STAFF, import_staff, serving
+
+from whomto import InputError, Workspace
+from whomto.web.app import create_app
+
+
+@pytest.fixture(scope="module")
+def provider():
+    with run_server_in_thread() as server:
+        yield f"http://localhost:{server.server_port}"
+
+
+@pytest.fixture
+def environment(provider, monkeypatch):
+    for name, value in {"ISSUER": provider, "CLIENT_ID": "whomto", "CLIENT_SECRET": "hush"}.items():
+        monkeypatch.setenv(f"WHOMTO_OIDC_{name}", value)
+
+
+@pytest.fixture
+def site(environment, tmp_path):
+    with serving(import_staff(tmp_path)) as site:
+        yield site
+
+
+@pytest.fixture
+def arriving(site, provider):
+    """Go to the provider as somebody with these claims. Gives the browser, and the address that leads back."""
+
+    def arriving(subject, then="/tokens", **claims):
+        browser = site.anonymous()
+        browser.put(f"{provider}/users/{subject}", json=claims).raise_for_status()
+        form = browser.get("/oidc/start", params={"next": then})
+        assert form.url.params["code_challenge_method"] == "S256" and form.url.params["nonce"]
+        return browser, browser.post(form.url, data={"sub": subject}, follow_redirects=False).headers["location"]
+
+    return arriving
+
+
+def test_a_verified_address_signs_in_and_leads_to_the_page_that_was_asked_for(site, arriving):
+    assert "/oidc/start?next=%2Ftokens" in site.anonymous().get("/tokens").text
+    browser, back = arriving("1", email="CHLOE@example.org", email_verified=True)
+    assert browser.get(back).url.path == "/tokens" and browser.get("/api/me").json()["person"]["id"] == "cho"
+    assert browser.get("/api/admin/status").status_code in (403, 404)
+
+
+@pytest.mark.parametrize(
+    ("claims", "cause"),
+    [
+        ({"email": "ada@example.org", "email_verified": False}, "did not vouch"),
+        ({"email": "ada@example.org", "email_verified": "false"}, "did not vouch"),
+        ({"email": "ada@example.org"}, "did not vouch"),
+        ({"email": "ada@example.org", "xms_edov": False}, "did not vouch"),
+        ({"preferred_username": "ada@example.org", "email_verified": True}, "did not vouch"),
+        ({"email": "shared@example.org", "email_verified": True}, "More than one person"),
+        ({"email": "stranger@example.org", "email_verified": True}, "Nobody on the list"),
+    ],
+)
+def test_others_stay_out(arriving, claims, cause):
+    browser, back = arriving("2", **claims)
+    answer = browser.get(back)
+    assert answer.status_code == 403 and cause in answer.text and browser.get("/api/me").status_code == 401
+
+
+def test_entra_vouches_in_its_own_way(arriving):
+    browser, back = arriving("3", "//other.example", email="ada@example.org", xms_edov=True)
+    assert browser.get(back, follow_redirects=False).headers["location"] == "/"
+    assert browser.get("/api/me").json()["person"]["id"] == "ada"
+
+
+def test_the_way_back_works_once_in_the_browser_that_set_out(site, arriving, caplog):
+    browser, back = arriving("4", email="ada@example.org", email_verified=True)
+    with caplog.at_level(logging.WARNING):
+        logging.getLogger("uvicorn.error").addHandler(caplog.handler)
+        assert site.anonymous().get(back).status_code == 403
+        logging.getLogger("uvicorn.error").removeHandler(caplog.handler)
+    assert "mismatching_state" in caplog.text and httpx.URL(back).params["code"] not in caplog.text
+    assert [browser.get(back).status_code for _ in range(2)] == [200, 403]
+
+
+def test_uploading_ones_address_into_anothers_row_gives_no_access(site, arriving, tmp_path):
+    browser, back = arriving("ada", email="ada@example.org", email_verified=True)
+    assert browser.get(back).status_code == 200
+    import_staff(tmp_path, STAFF.replace("ada@", "admin@"))
+    browser, back = arriving("admin", email="admin@example.org", email_verified=True)
+    assert "Another account" in browser.get(back).text
+    site.workspace.access.revoke(["ada"])
+    browser, back = arriving("admin", email="admin@example.org", email_verified=True)
+    assert browser.get(back).status_code == 200
+
+
+def test_a_provider_that_fails_is_a_message(environment, provider, tmp_path, monkeypatch):
+    monkeypatch.setenv("WHOMTO_OIDC_ISSUER", f"{provider}/nowhere")
+    with serving(tmp_path) as site:
+        answer = site.anonymous().get("/oidc/start")
+    assert answer.status_code == 503 and "cannot be reached" in answer.text
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("CLIENT_SECRET", "", "needs WHOMTO_OIDC_CLIENT_SECRET"),
+        ("ISSUER", "http://id.example.org", "https://"),
+        ("CLIENT_ID", "whomto", "whomto settings --url"),
+    ],
+)
+def test_half_a_setup_is_refused_at_the_start(environment, tmp_path, monkeypatch, name, value, cause):
+    monkeypatch.setenv(f"WHOMTO_OIDC_{name}", value)
+    with pytest.raises(InputError, match=cause):
+        create_app(Workspace(tmp_path))
