@@ -1,0 +1,113 @@
+"""An explanation, as the profile page shows it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from whomto.web.drawing import Drawing, Look, Route, Step, Stop, draw_chart, draw_routes
+from whomto.web.wording import years
+
+if TYPE_CHECKING:
+    from whomto.explain.ties import Tie
+    from whomto.explain.walk import Path, Walk
+    from whomto.explain.why import Explanation
+
+_WIDTHS = {"slim": 326, "wide": 620}  # member.css shows the one that fits.
+_MOST_DRAWN = 6
+_VERBS = {"publication": "wrote", "bookmark": "bookmarked", "other": ""}
+_TO_PEOPLE = ("advisor",)
+_DIRECTED = {"follows": Step("follows", 1), "followed by": Step("follows", -1)}
+_DRAWN_TOPICS = ("Connections", "Org chart")
+
+
+@dataclass(frozen=True)
+class WordedPath:
+    sentence: str
+    years: str
+    """Unless the sentence has them."""
+    passages: list[tuple[str | None, str | None]]
+    """Each with its source."""
+    percent: str
+    strength: float
+    """Its weight over the heaviest's."""
+
+
+@dataclass(frozen=True)
+class Connections:
+    paths: list[WordedPath]
+    paths_drawn: dict[str, Drawing]
+    rest: str | None
+    ties: list[str]
+    ties_drawn: dict[str, Drawing]
+    org: str | None
+    org_drawn: dict[str, Drawing]
+    more: dict[str, list[str]]
+    """The other evidence, by topic."""
+
+
+def connections(why: "Explanation") -> Connections:
+    paths = why.walk.paths if why.walk else []
+    org = next((tie for tie in why.ties if tie.kind == "org"), None)
+    ties = [tie for tie in why.ties if tie is not org]
+    # Groups and people take turns, so that both kinds are drawn where few fit.
+    in_turns = sorted(ties, key=lambda tie: [other for other in ties if other.kind == tie.kind].index(tie))
+    return Connections(
+        paths=[_worded(path, why.walk) for path in paths if why.walk],
+        paths_drawn=_drawn([_path_route(path, paths[0].weight) for path in paths]),
+        rest=_percent(why.walk.rest / why.walk.score) if why.walk and paths and why.walk.rest > 1e-9 else None,
+        ties=[tie.sentence for tie in ties],
+        ties_drawn=_drawn([_tie_route(tie) for tie in in_turns]),
+        org=org and _org_sentence(org),
+        org_drawn={
+            size: draw_chart(_tie_route(org).stops, org.relations.count("reports to"), width)
+            for size, width in _WIDTHS.items()
+            if org
+        },
+        more={
+            share.topic: share.evidence for share in why.shares if share.evidence and share.topic not in _DRAWN_TOPICS
+        },
+    )
+
+
+def _drawn(routes: list[Route]) -> dict[str, Drawing]:
+    return {size: draw_routes(routes[:_MOST_DRAWN], width) for size, width in _WIDTHS.items() if routes}
+
+
+def _worded(path: "Path", walk: "Walk") -> WordedPath:
+    known = [year for year in path.years if year]
+    unsaid = known and not all(str(year) in path.sentence for year in known)
+    return WordedPath(
+        path.sentence,
+        years(min(known), max(known)) if unsaid else "",
+        list(dict.fromkeys((fact.text, fact.source) for fact in path.evidence)),
+        _percent(path.weight / walk.score),
+        path.weight / walk.paths[0].weight,
+    )
+
+
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.01 else "<1%"
+
+
+def _path_route(path: "Path", heaviest: float) -> Route:
+    steps, looks = [], list[Look]()
+    for relation, year in zip(path.relations, path.years, strict=True):
+        word = relation.removesuffix(".inv")
+        steps.append(Step(f"{_VERBS.get(word, word)} {year or ''}".strip(), 1 if word == relation else -1))
+        # Only people state facts, and only papers have venues.
+        looks.append("somebody" if word in _TO_PEOPLE or (word != relation and word != "venue") else "thing")
+    return Route(_stops(path.nodes, looks[:-1]), steps, path.weight / heaviest)
+
+
+def _tie_route(tie: "Tie") -> Route:
+    looks: list[Look] = ["thing" if tie.kind == "group" else "somebody"] * (len(tie.nodes) - 2)
+    return Route(_stops(tie.nodes, looks), [_DIRECTED.get(word, Step(word, 0)) for word in tie.relations], 0.2)
+
+
+def _stops(names: list[str], looks: list[Look]) -> list[Stop]:
+    return [Stop("You", "end"), *map(Stop, names[1:-1], looks), Stop(names[-1], "end")]
+
+
+def _org_sentence(org: "Tie") -> str:
+    first, *later = zip(org.relations, org.nodes[1:], strict=True)
+    start = f"You {'report to' if first[0] == 'reports to' else 'manage'} {first[1]}"
+    return start + "".join(f", who {relation} {name}" for relation, name in later)

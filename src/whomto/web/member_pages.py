@@ -1,0 +1,128 @@
+"""The pages on which a member finds people: the list, search, and a profile with how the two are connected."""
+
+from contextlib import suppress
+from typing import Annotated, Any, Literal
+from urllib.parse import parse_qsl
+
+from fastapi import Form, Query, Request, Response
+from pydantic import BaseModel, Field
+
+from whomto.errors import UnknownPersonError
+from whomto.ranking.query import ATTRIBUTES, Goal
+from whomto.web.connections import connections
+from whomto.web.facts import by_relation
+from whomto.web.routes import Me, redirect, render, router, templates
+from whomto.web.wording import FILTERS, address, anchor
+from whomto.workspace.member import Card, Member
+from whomto.workspace.recommender import ListOptions
+
+pages = router("member")
+templates.filters.update(FILTERS)
+
+_PAGE, _LONGEST_LIST, _LONG_PAGE = 10, 100, 50
+
+Limit = Literal["", "same", "other"]
+Page = Annotated[int, Query(ge=1)]
+
+
+class View(BaseModel):
+    """What the list's address asks for."""
+
+    goal: Goal = "discover"
+    department: Limit = ""
+    country: Limit = ""
+    institution: Limit = ""
+    group: str = ""
+    k: int = Field(_PAGE, ge=1, le=_LONGEST_LIST)
+
+    def options(self) -> ListOptions:
+        same, other = ([name for name in ATTRIBUTES if getattr(self, name) == limit] for limit in ("same", "other"))
+        return {"k": self.k, "goal": self.goal, "same": same, "other": other, "group": self.group or None}
+
+    def limits(self) -> int:
+        return sum(bool(getattr(self, name)) for name in (*ATTRIBUTES, "group"))
+
+    def changed(self, **changes: object) -> str:
+        return address("/", **self.model_copy(update=changes).model_dump(exclude_defaults=True))
+
+
+@pages.get("/")
+def my_list(request: Request, me: Me, view: Annotated[View, Query()]) -> Response:
+    if me.status() != "in":
+        return _not_in(request, me)
+    cards = me.suggestions(**view.options())
+    more = len(cards) == view.k < _LONGEST_LIST and view.changed(k=min(view.k + _PAGE, _LONGEST_LIST))
+    return _cards(request, me, "list.html", cards, me.answered(), view=view, filters=me.filters(), more=more)
+
+
+@pages.get("/known")
+def known(request: Request, me: Me, page: Page = 1) -> Response:
+    if me.status() != "in":
+        return _not_in(request, me)
+    return _paged(request, me, "known.html", me.known(), me.answered(), page)
+
+
+@pages.get("/answers")
+def answers(request: Request, me: Me, page: Page = 1) -> Response:
+    if me.status() != "in":
+        return _not_in(request, me)
+    answered = me.answered()
+    return _paged(request, me, "answers.html", answered, answered, page)
+
+
+@pages.post("/answer")
+def answer(
+    request: Request,
+    me: Me,
+    candidate: Annotated[str, Form()],
+    back: Annotated[str, Form()] = "/",
+    verdict: Annotated[str | None, Form()] = None,
+    comment: Annotated[str, Form()] = "",
+    in_place: Annotated[bool, Form()] = False,
+) -> Response:
+    """A verdict or, without one, a comment."""
+    card = me.feedback(candidate, verdict, comment=None if verdict else comment.replace("\r\n", "\n").strip())
+    if in_place:
+        return render(request, "answered.html", card=card, back=back, commented=not verdict)
+    path, _, query = back.partition("?")
+    return redirect(f"{address(path, **dict(parse_qsl(query), answered=candidate))}#{anchor(candidate)}")
+
+
+@pages.get("/search")
+def search(request: Request, me: Me, q: Annotated[str, Query(max_length=200)] = "") -> Response:
+    if me.status() != "in":
+        return _not_in(request, me)
+    return render(request, "search.html", text=q.strip(), found=me.search(q) if q.strip() else [])
+
+
+@pages.get("/person")
+def person(request: Request, me: Me, candidate: Annotated[str, Query(alias="id")]) -> Response:
+    """The id is not in the path, where a browser would tidy its dots and slashes."""
+    if me.status() != "in":
+        return _not_in(request, me)
+    if candidate == me.person.id:
+        return redirect("/me")
+    profile, why = me.profile(candidate), me.why(candidate)
+    return render(request, "person.html", profile=profile, facts=by_relation(profile.facts), joined=connections(why))
+
+
+def _not_in(request: Request, me: Member) -> Response:
+    status = me.status()
+    return render(request, "welcome.html" if status == "undecided" else "away.html", status=status)
+
+
+def _paged(request: Request, me: Member, template: str, cards: list[Card], answered: list[Card], page: int) -> Response:
+    shown = cards[(page - 1) * _LONG_PAGE : page * _LONG_PAGE]
+    return _cards(request, me, template, shown, answered, page=page, has_next=len(cards) > page * _LONG_PAGE)
+
+
+def _cards(
+    request: Request, me: Member, template: str, cards: list[Card], answered: list[Card], **context: Any
+) -> Response:
+    """Without JavaScript, an answer reloads the page. If its card has left, it is shown once more, to be undone."""
+    just, gone = request.query_params.get("answered"), None
+    if just and all(card.person.id != just for card in cards):
+        with suppress(UnknownPersonError):
+            gone = me.profile(just).card
+    matches = [card.person for card in answered if card.mutual]
+    return render(request, template, cards=cards, gone=gone, matches=matches, **context)

@@ -1,0 +1,81 @@
+"""The page on which a member sees and changes what is held on them."""
+
+import json
+from typing import Annotated, Literal
+
+from fastapi import Form, Request, Response
+from pydantic import BaseModel
+
+from whomto.errors import InputError
+from whomto.web.facts import by_relation, heading
+from whomto.web.routes import Me, redirect, render, router
+from whomto.web.wording import anchor
+from whomto.workspace.member import RELATIONS, Member
+
+pages = router("member", "/me")
+
+
+class Change(BaseModel):
+    do: Literal["add", "correct", "hide", "show"]
+    relation: str
+    entity: str
+    to: str = ""
+    year: str = ""
+    end_year: str = ""
+
+
+@pages.get("")
+def my_data(request: Request, me: Me) -> Response:
+    return _page(request, me)
+
+
+@pages.post("/status")
+def set_status(
+    me: Me, status: Annotated[Literal["in", "paused", "out"], Form()], back: Annotated[str, Form()] = "/me"
+) -> Response:
+    me.set_status(status)
+    return redirect(back)
+
+
+@pages.post("/facts")
+def change_fact(request: Request, me: Me, change: Annotated[Change, Form()]) -> Response:
+    which = change.relation, change.entity
+    try:
+        year, end_year = _year(change.year), _year(change.end_year)
+        match change.do:
+            case "add":
+                me.add_fact(*which, year, end_year)
+            case "correct":
+                me.correct_fact(*which, to=change.to, year=year, end_year=end_year)
+            case "hide":
+                me.hide_fact(*which)
+            case "show":
+                me.show_fact(*which)
+    except InputError as error:
+        return _page(request, me, str(error), change)
+    return redirect(f"/me#{anchor(change.relation, ' '.join((change.to or change.entity).split()))}")
+
+
+@pages.get("/download")
+def download(me: Me) -> Response:
+    headers = {"content-disposition": 'attachment; filename="whomto-my-data.json"'}
+    return Response(json.dumps(me.data(), indent=2, ensure_ascii=False), headers=headers, media_type="application/json")
+
+
+def _year(text: str) -> int | None:
+    if (text := text.strip()) and not (len(text) == 4 and text.isdecimal()):
+        raise InputError(f"'{text[:20]}' is not a year. Write it like 2019, or leave it empty.")
+    return int(text) if text else None
+
+
+def _page(request: Request, me: Member, error: str | None = None, typed: Change | None = None) -> Response:
+    return render(
+        request,
+        "my_data.html",
+        status_code=400 if error else 200,
+        status=me.status(),
+        facts=by_relation(me.facts()),
+        relations={relation: heading(relation) for relation in RELATIONS},
+        error=error,
+        typed=typed,
+    )

@@ -1,0 +1,65 @@
+"""The filters with which templates word and address things."""
+
+import re
+import unicodedata
+from hashlib import blake2s
+from urllib.parse import urlencode
+
+from markupsafe import Markup, escape
+
+from whomto.network.notes import counted
+
+_HUES = 8  # As app.css has.
+_WEB_ADDRESS = re.compile(r"https?://[^\s/\\]+\S*", re.IGNORECASE)
+
+
+def anchor(*parts: str) -> str:
+    """An element's id, whatever the parts hold."""
+    return "at-" + blake2s(repr(parts).encode(), digest_size=6).hexdigest()
+
+
+def address(path: str, /, **query: object) -> str:
+    """Without the parameters that are empty."""
+    return f"{path}?{urlencode({name: value for name, value in query.items() if value})}".rstrip("?")
+
+
+def initials(name: str) -> str:
+    words = [letters for word in unicodedata.normalize("NFC", name).split() if (letters := re.sub(r"[\W_]", "", word))]
+    return "".join(word[0] for word in (*words[:1], *words[1:][-1:])).upper()[:2] or "?"
+
+
+def hue(person: str) -> int:
+    return blake2s(person.encode()).digest()[0] % _HUES
+
+
+def years(first: int | None, last: int | None) -> str:
+    if first and last and first != last:
+        return f"{first}\N{EN DASH}{last}"
+    return str(first or (f"until {last}" if last else ""))
+
+
+def is_web_address(text: str | None) -> bool:
+    return bool(_WEB_ADDRESS.fullmatch(text or ""))
+
+
+def short_address(url: str) -> str:
+    return re.sub(r"(?i)^https?://(www\.)?|/$", "", url)
+
+
+def with_code(message: str) -> Markup:
+    """Messages put commands in backticks."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(message)))
+
+
+FILTERS = {
+    "address": address,
+    "anchor": anchor,
+    "counted": counted,
+    "hue": hue,
+    "initials": initials,
+    "is_web_address": is_web_address,
+    "short_address": short_address,
+    "thousands": "{:,}".format,
+    "with_code": with_code,
+    "years": years,
+}
