@@ -10,6 +10,7 @@ from whomto.network.network import Network
 from whomto.network.paths import heaviest_paths, walk_paths
 from whomto.network.walk import ALPHA, STEPS, score_between
 from whomto.signals.connections import facts_beside, is_inverse, labels, steps_of, worded
+from whomto.signals.quotations import passage
 
 
 @dataclass(frozen=True)
@@ -83,9 +84,9 @@ def _paths(network: Network, person: int, candidate: int, weights: Array, throug
 
 
 def _evidence(network: Network, path_labels: Array) -> list[Evidence]:
-    columns = ("relation", "year", "end_year", "source", "evidence")
+    facts, columns = network["facts"], ("relation", "year", "end_year", "source")
     return [
-        Evidence(step, *(network["facts"].item(row, column) for column in columns))
+        Evidence(step, *(facts.item(row, column) for column in columns), passage(network, row))  # type: ignore[call-arg]
         for step, rows in enumerate(facts_beside(network, path_labels))
         for row in rows
     ]

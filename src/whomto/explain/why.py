@@ -8,6 +8,7 @@ import numpy as np
 from whomto.explain.absence import ABSENT, not_attending
 from whomto.explain.lists import suggestions
 from whomto.explain.reasons import reasons
+from whomto.explain.ties import Tie, ties_between
 from whomto.explain.walk import Walk, walk_between
 from whomto.network.arrays import Array, Csr, Pairs
 from whomto.network.network import Network
@@ -57,6 +58,7 @@ class Explanation:
     shares: list[Share] = field(default_factory=list)
     """Largest first."""
     walk: Walk | None = None
+    ties: list[Tie] = field(default_factory=list)
 
 
 class _Standing(NamedTuple):
@@ -83,8 +85,8 @@ def explain(ranker: Ranker, person: int, candidate: int) -> Explanation:
         unworded = Share("Everything else", sum(share.share for share in shares if not share.evidence), [])
         shares = [*(share for share in shares if share.evidence), unworded]
     shares.sort(key=lambda share: -share.share)
-    walk = walk_between(network, person, candidate)
-    return Explanation(ids[person], ids[candidate], *standing, float(scored.scores[0]), reason, shares, walk)
+    paths = walk_between(network, person, candidate), ties_between(network, person, candidate)
+    return Explanation(ids[person], ids[candidate], *standing, float(scored.scores[0]), reason, shares, *paths)
 
 
 def _ruled_out(ranker: Ranker, person: int, candidate: int) -> _Standing | None:

@@ -1,10 +1,12 @@
 """The network: immutable tables of dense ids, as it is now or as it was at an earlier time."""
 
 import threading
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from functools import cached_property, wraps
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 import numpy as np
 import polars as pl
@@ -22,56 +24,71 @@ _PAIR_BUDGET = 5_000_000
 _LABELS = ("people", "groups", "papers", "entities")  # Their row numbers are the dense ids.
 
 
+class Derived(NamedTuple):
+    view: Any
+    inputs: dict[str, str]
+    """What it was derived from, each with the stamp that it had."""
+
+
 class Network:
     """Tables in which a person is an Int32 row number of `people`. `assemble` lists their columns.
 
-    `views` holds what `@view` functions have derived from the tables. A workspace stores them, and
-    passes in both mappings as lazy ones.
+    `views` holds what `@view` functions have derived from the inputs: the tables, and who is "active". An input that
+    people's choices have changed has a stamp. A view among the `earlier` ones is used again if its inputs' stamps are
+    the same. A workspace stores tables and views, and passes them in as lazy mappings.
     """
 
     def __init__(
         self,
         tables: Mapping[str, pl.DataFrame],
         link_kind: LinkKind,
-        stored_views: Mapping[str, Any] | None = None,
+        earlier: Sequence[Mapping[str, Derived]] = (),
+        stamps: Mapping[str, str] | None = None,
     ) -> None:
-        self.tables = tables
-        self.link_kind = link_kind
-        self.views: dict[str, Any] = {}
-        self._stored_views = stored_views or {}
+        self.tables, self.link_kind, self.earlier, self.stamps = tables, link_kind, earlier, dict(stamps or {})
+        self.views: dict[str, Derived] = {}
+        self._read: set[str] = set()
         self._view_locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def __getitem__(self, table: str) -> pl.DataFrame:
+        self._read.add(table)
         return self.tables[table]
 
-    @cached_property
+    @property
     def people(self) -> pl.DataFrame:
+        """A view reads `active` and `eligible` through the properties, never from here."""
         return self["people"]
 
     @cached_property
     def size(self) -> int:
         """The number of dense ids, which is the same at every time."""
-        return self.people.height
+        return self.tables["people"].height
 
     @cached_property
     def population(self) -> int:
         """The number of people who exist at this time."""
-        return int(self.people["exists"].sum())
+        return int(self.tables["people"]["exists"].sum())
 
     @property
     def breadth(self) -> int:
         """How many candidates each person gets, and how wide walks go. Fewer people can afford more."""
         return min(max(_PAIR_BUDGET // self.size, 50), 400)
 
-    @cached_property
+    @property
     def eligible(self) -> Array:
         """Who gets a list and may appear in one."""
-        return self.people["eligible"].to_numpy()
+        self._read.add("active")
+        return self._flags[0]
 
-    @cached_property
+    @property
     def active(self) -> Array:
         """Who may be named or counted in a reason. Those who have left only carry paths."""
-        return self.people["active"].to_numpy()
+        self._read.add("active")
+        return self._flags[1]
+
+    @cached_property
+    def _flags(self) -> list[Array]:
+        return [self.tables["people"][flag].to_numpy() for flag in ("eligible", "active")]
 
     def has(self, column: str) -> bool:
         """Whether anybody has a value in this column of `people`."""
@@ -106,6 +123,14 @@ class Network:
     def replacing(self, **tables: pl.DataFrame) -> "Network":
         return Network({**self.tables, **tables}, self.link_kind)
 
+    def _derived(self, name: str, derive: Callable[["Network"], Any]) -> Derived:
+        for views in self.earlier:
+            if name in views and all(self.stamps.get(key, "") == stamp for key, stamp in views[name].inputs.items()):
+                return views[name]
+        watched = copy(self)
+        watched._read = set()
+        return Derived(derive(watched), {key: self.stamps.get(key, "") for key in sorted(watched._read)})
+
 
 VIEWS: dict[str, Callable[[Network], Any]] = {}
 
@@ -124,11 +149,19 @@ def view(derive: Callable[[Network], View]) -> Callable[[Network], View]:
         if name not in network.views:
             with network._view_locks[name]:
                 if name not in network.views:
-                    stored = network._stored_views
-                    network.views[name] = stored[name] if name in stored else derive(network)
-        return cast(View, network.views[name])
+                    network.views[name] = network._derived(name, derive)
+        found, inputs = network.views[name]
+        network._read.update(inputs)
+        return cast(View, found)
 
     return cached
+
+
+def row_of(people: pl.DataFrame, person: str) -> int | None:
+    """The dense id of exactly this id."""
+    ids = people["id"]  # Sorted.
+    at = bisect_left(ids, person)
+    return at if at < len(ids) and ids[at] == person else None
 
 
 def texts_at(texts: pl.Series, rows: Array) -> list[str]:

@@ -65,6 +65,18 @@ def org_steps(network: Network, pairs: Pairs) -> Array:
     return steps
 
 
+def org_route(network: Network, person: int, candidate: int) -> tuple[Array, int]:
+    """Everybody on the way, both ends included, and the number of steps up. Empty between trees."""
+    up, down = org_steps(network, Pairs.of(person, candidate))[:, 0]
+    if np.isnan(up):
+        return np.zeros(0, np.int32), 0
+    rising, falling = [person], [candidate]
+    for line, steps in ((rising, up), (falling, down)):
+        for _ in range(int(steps)):
+            line.append(org(network).manager[line[-1]])
+    return np.array([*rising, *falling[-2::-1]]), int(up)
+
+
 def org_distance(network: Network, pairs: Pairs) -> Array:
     up, down = org_steps(network, pairs)
     return np.float32(STEP_UP) * up + down

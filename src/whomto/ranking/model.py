@@ -34,6 +34,10 @@ class Model(NamedTuple):
     """A sample of the links that it was fitted on, by which `staleness` tells how much has changed."""
     verdicts: int = 0
     """How much feedback there was then."""
+    wishes: str = ""
+    """A digest of who was out, and of the facts hidden or added, then."""
+    unused: Sequence[int] = ()
+    """Those who had opted out by the last build. Their rows are left out altogether."""
 
     @property
     def signals(self) -> list[Signal]:

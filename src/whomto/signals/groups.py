@@ -26,11 +26,16 @@ def _reason(network: Network, pairs: Pairs) -> Array:
     return wording.when(count > 1, "you share {:,} groups, including {}", count, group).clauses
 
 
-def _details(network: Network, person: int, candidate: int) -> list[str]:
+def groups_in_common(network: Network, person: int, candidate: int) -> list[str]:
+    """Smallest first."""
     of_person, members = groups(network)
     shared = np.intersect1d(of_person.row(person), of_person.row(candidate))
-    names = network["groups"]["name"].gather(shared[np.argsort(members.degrees()[shared], kind="stable")])
-    return [f"you are both in {in_words(names)}"] if shared.size else []
+    return network["groups"]["name"].gather(shared[np.argsort(members.degrees()[shared], kind="stable")]).to_list()
+
+
+def _details(network: Network, person: int, candidate: int) -> list[str]:
+    names = groups_in_common(network, person, candidate)
+    return [f"you are both in {in_words(names)}"] if names else []
 
 
 SHARED_GROUPS = Topic("Shared groups", _reason, details=_details)

@@ -4,7 +4,7 @@ import numpy as np
 
 from whomto.network.arrays import Array, Pairs
 from whomto.network.network import Network
-from whomto.network.org import STEP_UP, org, org_distance, org_steps, profile, same
+from whomto.network.org import STEP_UP, org, org_distance, org_route, org_steps, profile, same
 from whomto.signals.signal import Signal, Text, Topic, Wording, has_values, named
 
 _RELATIVES = {
@@ -34,19 +34,16 @@ def _chart_reason(network: Network, pairs: Pairs) -> Array:
     return wording.when(up + down <= _FAR, "is {} steps from you in the org chart", up + down).clauses
 
 
+def names_on(network: Network, route: Array) -> list[str]:
+    return np.where(network.active[route], network.names(route), "(vacant)").tolist()
+
+
 def _chart_details(network: Network, person: int, candidate: int) -> list[str]:
-    pair = Pairs.of(person, candidate)
-    up, down = org_steps(network, pair)[:, 0]
-    if np.isnan(up):
+    route, _ = org_route(network, person, candidate)
+    if not route.size:
         return []
-    manager = org(network).manager
-    rising, falling = [person], [candidate]
-    for line, steps in ((rising, up), (falling, down)):
-        for _ in range(int(steps)):
-            line.append(manager[line[-1]])
-    route = np.array([*rising, *falling[-2::-1]][1:])
-    names = np.where(network.active[route], network.names(route), "(vacant)")
-    return [*filter(None, _chart_reason(network, pair)), f"the route is: {' > '.join(['you', *names])}"]
+    way = " > ".join(["you", *names_on(network, route[1:])])
+    return [*filter(None, _chart_reason(network, Pairs.of(person, candidate))), f"the route is: {way}"]
 
 
 def _line_features(network: Network, pairs: Pairs) -> list[Array]:

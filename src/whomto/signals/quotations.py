@@ -11,13 +11,20 @@ MAX_CHARACTERS = 120
 _AFTER_THE_NAME = 20  # Characters. Years tend to follow a name, and the degree or post to precede it.
 
 
+def is_quotable(network: Network) -> pl.Expr:
+    """Whether a fact has a passage that names nobody who is absent."""
+    absent = network.people.filter(pl.lit(~network.active) & pl.col("name").str.contains(" "))["name"]
+    names_one = pl.col("evidence").str.contains_any(pl.lit(absent).implode(), ascii_case_insensitive=True)
+    return (pl.col("evidence").str.contains(r"\S") & ~names_one).fill_null(False)
+
+
 @view
 def quotable(network: Network) -> Array:
-    """For each fact, whether it has a passage that names nobody who has left or refused consent."""
-    absent = network.people.filter(~pl.col("active") & pl.col("name").str.contains(" "))["name"]
-    passage = pl.col("evidence")
-    names_one = passage.str.contains_any(pl.lit(absent).implode(), ascii_case_insensitive=True)
-    return network["facts"].select(passage.str.contains(r"\S") & ~names_one).to_series().fill_null(False).to_numpy()
+    return network["facts"].select(is_quotable(network)).to_series().to_numpy()
+
+
+def passage(network: Network, fact: int) -> str | None:
+    return network["facts"].item(fact, "evidence") if quotable(network)[fact] else None
 
 
 def quoted(network: Network, clauses: Array, origins: Array) -> Array:

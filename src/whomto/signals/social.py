@@ -74,13 +74,20 @@ def _common_reason(network: Network, pairs: Pairs) -> Array:
     return wording.clauses
 
 
+def people_in_common(network: Network, person: int, candidate: int) -> Array:
+    """Those whom `person` may be told of, the least connected first."""
+    own = graph = ties(network).graph
+    if network.link_kind == "messages":
+        own, graph = contacts.shown_messages(network)[:2]
+    vias = np.intersect1d(own.row(person), graph.row(candidate), assume_unique=True)
+    vias = vias[network.active[vias]]
+    return vias[np.argsort(graph.indptr[vias + 1] - graph.indptr[vias], kind="stable")]
+
+
 def _common_details(network: Network, person: int, candidate: int) -> list[str]:
     if network.link_kind == "messages":
         return list(filter(None, contacts.common_contacts_reason(network, Pairs.of(person, candidate))))
-    graph = ties(network).graph
-    vias = np.intersect1d(graph.row(person), graph.row(candidate), assume_unique=True)
-    vias = vias[network.active[vias]]
-    vias = vias[np.argsort(graph.indptr[vias + 1] - graph.indptr[vias], kind="stable")]
+    graph, vias = ties(network).graph, people_in_common(network, person, candidate)
     first, second = lookup(graph, np.full_like(vias, person), vias), lookup(graph, vias, np.full_like(vias, candidate))
     if network.link_kind == "papers":
         return [f"you both wrote with {in_words(network.names(vias))}"] if vias.size else []

@@ -155,6 +155,7 @@ def _pack(ranker: Ranker) -> tuple[dict[str, Any], Array]:
         "tables": {name: encoded(table) for name, table in network.tables.items()},
         "link_kind": network.link_kind,
         "views": dict(network.views),
+        "stamps": network.stamps,
         "model": ranker.model,
         "query": asdict(ranker.query),
         "choices": {name: encoded(table) for name, table in vars(ranker.admission.choices).items()},
@@ -177,7 +178,7 @@ def rank_shard(job: str, shipped: tuple[dict[str, Any], Array], people: Array) -
         writable = np.asarray((ctypes.c_uint8 * packed.size).from_address(packed.ctypes.data))
         parts = unpack(layout, writable)
         tables = Lazy(parts["tables"], lambda name: _decoded(parts["tables"][name]))
-        network = Network(tables, parts["link_kind"], parts["views"])
+        network = Network(tables, parts["link_kind"], [parts["views"]], parts["stamps"])
         choices = Choices(**{name: _decoded(table) for name, table in parts["choices"].items()})
         _opened = _Opened(job, Ranker(network, parts["model"], Query(**parts["query"]), choices), packed)
     return list(local.lists(_opened.ranker, people))

@@ -8,6 +8,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from whomto.errors import WorkspaceError
 from whomto.workspace.files import OWNER_ONLY, cause_of
@@ -35,6 +36,15 @@ def changing(path: Path) -> Iterator[sqlite3.Connection]:
         database.execute("PRAGMA secure_delete = ON")
         database.execute("BEGIN IMMEDIATE")
         yield database
+
+
+def select(path: Path, table: str, query: str) -> list[Any]:
+    """No rows if `table` has not been made yet. It writes nothing, so a read-only workspace answers too."""
+    if not path.exists():
+        return []
+    with connected(path) as database:
+        made = database.execute("SELECT 1 FROM sqlite_schema WHERE name = ?", (table,)).fetchone()
+        return database.execute(query).fetchall() if made else []
 
 
 def person_columns(database: sqlite3.Connection) -> list[tuple[str, str]]:

@@ -86,7 +86,7 @@ def open_network(folder: Path, views: Mapping[str, Any] | None = None) -> Networ
             raise DamagedError(folder)
         return pl.read_ipc(encoded).rechunk()
 
-    return Network(Lazy(mapped, table), index["link_kind"], views)
+    return Network(Lazy(mapped, table), index["link_kind"], [views or {}])
 
 
 def save_build(folder: Path, model: "Model", views: Mapping[str, Any]) -> None:

@@ -1,21 +1,22 @@
 """Feedback in SQLite, by the user's own ids, so that it outlives every import and build."""
 
+import json
 import sqlite3
 import threading
 import time
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from whomto.errors import InputError
 from whomto.network.choices import FEEDBACK_SCHEMA, Choices
 from whomto.network.names import AMBIGUOUS, find_people
-from whomto.network.network import UNDATED, Network
+from whomto.network.network import UNDATED, Network, row_of
 from whomto.network.notes import counted, examples
 from whomto.network.tables import VERDICTS
 from whomto.workspace.database import connected
@@ -33,6 +34,12 @@ CREATE TABLE IF NOT EXISTS feedback (
 """
 _MOVED = "UPDATE OR IGNORE feedback SET person = ?, candidate = ? WHERE person = ? AND candidate = ?"
 _PAIR = "SELECT verdict, nullif(comment, '') FROM feedback WHERE person = ? AND candidate = ?"
+_SAID = """
+SELECT mine.person, mine.candidate, mine.verdict, nullif(mine.comment, ''),
+    mine.verdict IS 'interested' AND theirs.verdict IS 'interested'
+FROM feedback AS mine LEFT JOIN feedback AS theirs ON theirs.person = mine.candidate AND theirs.candidate = mine.person
+WHERE mine.person IN (SELECT value FROM json_each(?)) ORDER BY mine.time DESC
+"""
 _TYPED = f"""
 INSERT INTO feedback VALUES (?1, ?2, ?3, ?4, coalesce(?5, {UNDATED})) ON CONFLICT DO UPDATE SET
     verdict = iif(?5 IS NULL, verdict, ?3), comment = coalesce(?4, comment), time = max(time, coalesce(?5, time))
@@ -51,6 +58,15 @@ class Feedback:
     candidate: str
     verdict: str | None
     comment: str | None
+
+
+class Said(NamedTuple):
+    person: str
+    candidate: str
+    verdict: str | None
+    comment: str | None
+    mutual: bool
+    """Whether each wants to meet the other."""
 
 
 class FeedbackLog:
@@ -77,7 +93,20 @@ class FeedbackLog:
             rows = database.execute(f"SELECT {', '.join(_COLUMNS)} FROM feedback").fetchall()
         return pl.DataFrame(rows, schema=_COLUMNS, orient="row")
 
-    def choices(self, network: Network) -> Choices:
+    def said_by(self, people: Sequence[str]) -> list[Said]:
+        """Latest first."""
+        if not self.revision():
+            return []
+        with self._connection() as database:
+            return [Said(*row) for row in database.execute(_SAID, (json.dumps(people),))]
+
+    def choices(self, network: Network, only: Sequence[str] | None = None) -> Choices:
+        """Everybody's verdicts, or `only` those of a few ids."""
+        if only is not None:
+            given = [said for said in self.said_by(only) if said.verdict]
+            found = [(*(row_of(network.people, end) for end in said[:2]), said.verdict) for said in given]
+            known = [row for row in found if None not in row]
+            return Choices(pl.DataFrame(known, schema=FEEDBACK_SCHEMA, orient="row")) if known else Choices()
         rows = self.rows()
         if rows.is_empty():
             return Choices()
@@ -137,6 +166,7 @@ class FeedbackLog:
     @contextmanager
     def _changing(self, statement: str, rows: Iterable[tuple[Any, ...]]) -> Iterator[None]:
         with self._connection() as database, database:
+            database.execute("PRAGMA secure_delete = ON")
             database.execute("BEGIN IMMEDIATE")
             database.execute(_TABLE)
             database.executemany(statement, rows)

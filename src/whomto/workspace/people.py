@@ -1,15 +1,16 @@
 """From what a user types for a person to their dense id."""
 
-from bisect import bisect_left
 from dataclasses import dataclass, fields
 from weakref import WeakKeyDictionary
 
+import numpy as np
 import polars as pl
 
 from whomto.errors import UnknownPersonError
 from whomto.explain.absence import ABSENT, not_attending
-from whomto.network.names import AMBIGUOUS, find_people, reference_key
-from whomto.network.network import Network
+from whomto.network.arrays import Array
+from whomto.network.names import AMBIGUOUS, find_people, name_key, reference_key
+from whomto.network.network import Network, row_of, texts_at
 
 Reference = str | int
 """An id, an e-mail or a name."""
@@ -31,6 +32,10 @@ class Person:
     def at(cls, network: Network, row: int) -> "Person":
         return cls(*(network.people[column][row] for column in PROFILE))
 
+    @classmethod
+    def all_at(cls, network: Network, rows: Array) -> list["Person"]:
+        return list(map(cls, *(texts_at(network.people[column], rows) for column in PROFILE)))
+
     @property
     def role(self) -> str:
         """What tells them from a namesake."""
@@ -51,8 +56,7 @@ def find_taking_part(network: Network, reference: Reference) -> int:
 def find(network: Network, reference: Reference) -> int:
     """Raises UnknownPersonError, with the close ones. Those who are inactive are never offered."""
     text = str(reference).encode(errors="replace").decode().strip()
-    ids = network.people["id"]  # Sorted.
-    if (at := bisect_left(ids, text)) < len(ids) and ids[at] == text:
+    if (at := row_of(network.people, text)) is not None:
         return at
     if not 0 < len(text) <= _LONGEST:
         raise UnknownPersonError(f"A person is an id, an e-mail or a name of 1 to {_LONGEST} characters.")
@@ -60,7 +64,8 @@ def find(network: Network, reference: Reference) -> int:
     rows = ((keys["name"] == key) | (keys["email"] == key)).arg_true()
     found = find_people(network.people[rows], pl.Series([text]))[0]
     if found is None:
-        close = network.people[_close(keys.with_row_index("row").filter(network.eligible), text, key)]
+        keys = keys.with_row_index("row").filter(network.eligible)
+        close = network.people[_with_words(keys, key) or _nearly(keys, name=key, id=text.lower(), email=text.lower())]
         advice = f"Did you mean:{_listing(close)}" if close.height else "Give an id, an e-mail or a full name."
         raise UnknownPersonError(f"Nobody has the id, e-mail or name '{text}'. {advice}")
     if found != AMBIGUOUS:
@@ -74,6 +79,14 @@ def find(network: Network, reference: Reference) -> int:
     raise UnknownPersonError(f"'{text}' fits more than one person. Give the id of the one you mean:{listing}")
 
 
+def search(network: Network, text: str, most: int) -> list[Person]:
+    """Those who take part and whose name has words that start so, or is nearly that."""
+    key = pl.select(name_key(pl.lit(text.encode(errors="replace").decode()[:_LONGEST]))).item()
+    keys = _keys(network).with_row_index("row").filter(network.eligible)
+    rows = _with_words(keys, key) or _nearly(keys, name=key) if key else []
+    return Person.all_at(network, np.array(rows[:most], np.int32))
+
+
 def _keys(network: Network) -> pl.DataFrame:
     """Everybody's name, id and e-mail as they are compared."""
     if network not in _KEYS:
@@ -81,17 +94,19 @@ def _keys(network: Network) -> pl.DataFrame:
     return _KEYS[network]
 
 
-def _close(keys: pl.DataFrame, text: str, key: str) -> list[int]:
-    """The rows whose name has all the words given, or else whose id, e-mail or name is nearly what was given."""
+def _with_words(keys: pl.DataFrame, key: str) -> list[int]:
+    """The rows whose name has all the words given, in the order of the names."""
+    words = [(" " + pl.col("name")).str.contains(f" {word}", literal=True) for word in key.split()]
+    return keys.filter(words).sort(pl.col("name") != key, "name", "row")["row"].to_list() if words else []
+
+
+def _nearly(keys: pl.DataFrame, **wanted: str) -> list[int]:
     from rapidfuzz import fuzz, process
 
-    words = [(" " + pl.col("name")).str.contains(f" {word}", literal=True) for word in key.split()]
-    if words and (partly := keys.filter(words)).height:
-        return partly["row"].to_list()
     matches = [
         (-score, keys["row"][at])
-        for column, wanted in (("name", key), ("id", text.lower()), ("email", text.lower()))
-        for _, score, at in process.extract(wanted, keys[column].to_list(), scorer=fuzz.ratio, score_cutoff=75)
+        for column, text in wanted.items()
+        for _, score, at in process.extract(text, keys[column].to_list(), scorer=fuzz.ratio, score_cutoff=75)
     ]
     return list(dict.fromkeys(row for _, row in sorted(matches)))[:5]
 

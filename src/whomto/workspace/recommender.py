@@ -2,20 +2,20 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NamedTuple, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypedDict, Unpack
 
 import numpy as np
 import polars as pl
 
 from whomto.errors import InputError
 from whomto.network.arrays import Array
-from whomto.network.network import Network
+from whomto.network.network import Network, row_of
 from whomto.progress import Progress
 from whomto.ranking.query import Goal, Query
+from whomto.threads import Batches
 from whomto.workspace import output
 from whomto.workspace.feedback import Feedback, FeedbackLog
 from whomto.workspace.files import replaced
@@ -50,14 +50,6 @@ class Written:
     without_list: int
 
 
-class _Answers(NamedTuple):
-    """One network, model and state of the feedback, with a ranker for each of the latest queries."""
-
-    network: Network
-    revision: int
-    ranker: Callable[[Query], "Ranker"]
-
-
 class Recommender(ABC):
     """Whom each person should meet, and why. Any number of threads may call it at once.
 
@@ -66,7 +58,7 @@ class Recommender(ABC):
 
     def __init__(self, log: FeedbackLog, progress: Progress) -> None:
         self._log, self._progress = log, progress
-        self._answers: _Answers | None = None
+        self._suggest = Batches(self._suggest_to_all)
 
     @abstractmethod
     def _network(self) -> Network:
@@ -76,16 +68,29 @@ class Recommender(ABC):
     def _built(self) -> tuple[Network, "Model"]:
         """The newest network, and a model for it."""
 
-    def _ranker(self, options: ListOptions) -> "Ranker":
+    def _ranker(self, options: ListOptions, person: Reference | None = None) -> "Ranker":
+        """For everybody; or, which is quicker, only for one `person`."""
         from whomto.ranking.ranker import Ranker
 
-        query = _query(options)
-        (network, model), revision, held = self._built(), self._log.revision(), self._answers
-        if held is None or held.network is not network or held.revision != revision:
-            choices = self._log.choices(network)
-            rankers = lru_cache(16)(lambda query: Ranker(network, model, query, choices))
-            held = self._answers = _Answers(network, revision, rankers)
-        return held.ranker(query)
+        query, (network, model) = query_of(options), self._built()
+        only = None if person is None else [network.people["id"][find_taking_part(network, person)]]
+        return Ranker(network, model, query, self._log.choices(network, only))
+
+    def _suggest_to_all(self, query: Query, ids: list[str]) -> list[list[tuple[Person, str]]]:
+        """For each of `ids`, the people to meet and the reasons."""
+        from whomto.explain.lists import suggestions
+        from whomto.ranking.ranker import Ranker
+
+        network, model = self._built()
+        ranker = Ranker(network, model, query, self._log.choices(network, ids))
+        rows = [row_of(network.people, person) for person in ids]
+        found: dict[int | None, list[tuple[Person, str]]] = {row: [] for row in rows}
+        for block in ranker.blocks(np.unique([row for row in rows if row is not None])):
+            pairs, _, reasons = suggestions(ranker, block)
+            people = Person.all_at(network, pairs.candidate)
+            for row, candidate, reason in zip(pairs.person.tolist(), people, reasons, strict=True):
+                found[row].append((candidate, reason))
+        return [found[row] for row in rows]
 
     def people(self) -> pl.DataFrame:
         """Everybody who can get a list: id, name, title, department, institution."""
@@ -100,7 +105,7 @@ class Recommender(ABC):
         """One person's list: person, rank, candidate, name, score, reason. `advice` explains an empty one."""
         from whomto.explain.lists import lists
 
-        ranker = self._ranker(options)
+        ranker = self._ranker(options, person)
         return next(lists(ranker, np.array([find_taking_part(ranker.network, person)], np.int32)))[1]
 
     def advice(self, person: Reference, **options: Unpack[ListOptions]) -> str | None:
@@ -109,7 +114,7 @@ class Recommender(ABC):
 
         if self.recommend(person, **options).height:
             return None
-        ranker = self._ranker(options)
+        ranker = self._ranker(options, person)
         return explain_empty(ranker, find(ranker.network, person))
 
     def recommend_all(self, **options: Unpack[ListOptions]) -> pl.DataFrame:
@@ -163,7 +168,7 @@ class Recommender(ABC):
         """Where `candidate` stands in the list of `person`, or why they are not in it, and the evidence."""
         from whomto.explain.why import explain
 
-        ranker = self._ranker(options)
+        ranker = self._ranker(options, person)
         return explain(ranker, find_taking_part(ranker.network, person), find(ranker.network, candidate))
 
     def feedback(
@@ -197,7 +202,7 @@ class Recommender(ABC):
             write_graphml(network, file)
 
 
-def _query(options: ListOptions) -> Query:
+def query_of(options: ListOptions) -> Query:
     fields: dict[str, Any] = dict(options)
     for name in {"same", "other"} & set(fields):
         attributes = [fields[name]] if isinstance(fields[name], str) else fields[name] or ()

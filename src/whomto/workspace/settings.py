@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from whomto.errors import InputError
-from whomto.workspace.database import changing, connected
+from whomto.workspace.database import changing, select
 
 _ORIGIN = re.compile(r"(https?://([a-z0-9.-]+|\[[0-9a-f:]+\])(:\d{1,5})?)/?")
 _TABLE = "CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID"
@@ -29,9 +29,8 @@ class Settings:
 
 
 def read_settings(path: Path) -> Settings:
-    with connected(path) as database:
-        database.execute(_TABLE)
-        return Settings(**{name: json.loads(value) for name, value in database.execute("SELECT * FROM settings")})
+    rows = select(path, "settings", "SELECT name, value FROM settings")
+    return Settings(**{name: json.loads(value) for name, value in rows})
 
 
 def change_settings(path: Path, url: str | None, opt_in: bool | None) -> None:

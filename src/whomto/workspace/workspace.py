@@ -1,25 +1,33 @@
 """The API on a folder that keeps the data, the model and the feedback between runs."""
 
 import os
+import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from whomto.errors import WorkspaceError
 from whomto.network.network import Network
+from whomto.network.wishes import Wishes, as_wished
 from whomto.progress import Progress, silent
 from whomto.workspace.derived import ENGINE, DamagedError, open_build, open_network, save_build
 from whomto.workspace.feedback import FeedbackLog
+from whomto.workspace.handover import Handover
 from whomto.workspace.importing import Importing, last_build
+from whomto.workspace.member import Member
+from whomto.workspace.people import Reference
 from whomto.workspace.recommender import Recommender
 from whomto.workspace.settings import Settings, change_settings, read_settings
 from whomto.workspace.store import Pointer, Store
+from whomto.workspace.totals import Totals, totals
+from whomto.workspace.wishes import WishLog
 
 if TYPE_CHECKING:
     from whomto.ranking.model import Model
     from whomto.workspace.access import Access
+    from whomto.workspace.forgetting import Forgotten
     from whomto.workspace.mail import Mail
     from whomto.workspace.profiles import Profiles
     from whomto.workspace.rounds import Rounds
@@ -35,21 +43,47 @@ class Built:
     note: str
 
 
-class _Opened(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Opened:
     pointer: Pointer
     network: Network
+    """As imported, without people's wishes."""
     model: "Model | None"
 
 
 class Workspace(Importing, Recommender):
-    """Each call sees the latest import, build and feedback, whichever process made it."""
+    """Each call sees the latest import, build, feedback and opt-out, whichever process made it.
 
-    def __init__(self, path: str | os.PathLike[str] = "whomto-data", *, progress: Progress = silent) -> None:
+    One that is `serving` answers from the last build while another process builds on a newer import.
+    """
+
+    def __init__(
+        self, path: str | os.PathLike[str] = "whomto-data", *, progress: Progress = silent, serving: bool = False
+    ) -> None:
         self.path = Path(path).expanduser().absolute()
         self._database = self.path / "choices.sqlite"
         super().__init__(FeedbackLog(self._database), progress)
-        self._store = Store(self.path)
+        self._store, self._wishes = Store(self.path), WishLog(self._database)
+        self._handover = Handover(self._store) if serving else None
+        self._lock = threading.RLock()
         self._opened: _Opened | None = None
+        self._wished: tuple[_Opened, Wishes, Network] | None = None
+
+    def member(self, person: Reference) -> Member:
+        """All that one person may see and do, even if they are out by choice."""
+        return Member(self, person)
+
+    def totals(self) -> Totals:
+        """How many take part, and how much feedback they gave."""
+        network = self._network()
+        statuses = self._wishes.read().status_of_all(network).filter(network.people["member"])
+        return totals(statuses, self._log.rows())
+
+    def forget(self, person: Reference) -> "Forgotten":
+        """Erase somebody from every file of the workspace, and keep them out of later imports."""
+        from whomto.workspace.forgetting import forget
+
+        return forget(self, person)
 
     @property
     def profiles(self) -> "Profiles":
@@ -114,9 +148,11 @@ class Workspace(Importing, Recommender):
 
         method, weights = method_named(name), {key: float(weight) for key, weight in weights.items()}
         pointer, network = self._whole_network(replace(before, method=method.name, weights=weights))
+        wishes = self._wishes.read()
+        network = as_wished(network, wishes, unused := wishes.opted_out(network))
         choices, people = self._log.choices(network), int(network.eligible.sum())
         model = None if full or weights != before.weights else self._last_model(pointer)
-        if model is not None and is_fresh(model, network, method, choices):
+        if model is not None and model.wishes == wishes.digest and is_fresh(model, network, method, choices):
             built = Built(method.name, weights, False, people, model.note)
             if "build" in pointer.derived:
                 return built
@@ -127,7 +163,7 @@ class Workspace(Importing, Recommender):
         warm(network, model, self._progress)
         self._progress("Saving", 0, 1)
         with self._store.new_folder("build") as folder:
-            save_build(folder, model, network.views)
+            save_build(folder, model._replace(wishes=wishes.digest, unused=unused), network.views)
         derived = {"engine": ENGINE, "network": pointer.derived["network"], "build": folder.name}
         self._store.commit(replace(pointer, derived=derived))
         return built
@@ -161,6 +197,8 @@ class Workspace(Importing, Recommender):
             pointer, opened = self._pointer(), self._opened
             if opened and opened.pointer == pointer:
                 return opened
+            if opened and self._handover and self._handover.is_under_way(opened.pointer, opened.network, pointer):
+                return opened
             if pointer.derived.get("engine") != ENGINE:
                 self._build_if_stale()
                 continue
@@ -172,13 +210,26 @@ class Workspace(Importing, Recommender):
                 if self._pointer() == pointer:  # Or else a writer has just replaced these folders.
                     raise
             else:
-                opened = self._opened = _Opened(pointer, network, model)
-                return opened
+                with self._lock:  # Threads that open it at once share one, and so its views.
+                    if self._opened is None or self._opened is opened:
+                        self._opened = _Opened(pointer, network, model)
+
+    def _as_wished(self, opened: _Opened) -> Network:
+        with self._lock:
+            wishes, held = self._wishes.read(), self._wished
+            if held and held[0] is opened and held[1] is wishes:
+                return held[2]
+            unused = wishes.opted_out(opened.network)
+            if opened.model:  # Dropping more rows would outdate every stored view, so it waits for a build.
+                unused = sorted({*unused} & {*opened.model.unused})
+            earlier = dict(held[2].views) if held and held[0] is opened else None
+            self._wished = opened, wishes, as_wished(opened.network, wishes, unused, earlier)
+            return self._wished[2]
 
     def _network(self) -> Network:
-        return self._open().network
+        return self._as_wished(self._open())
 
     def _built(self) -> tuple[Network, "Model"]:
         while (opened := self._open()).model is None:
             self._build_if_stale()
-        return opened.network, opened.model
+        return self._as_wished(opened), opened.model

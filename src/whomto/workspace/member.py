@@ -1,0 +1,201 @@
+"""What one person may see and do. The web app goes through here for all that a member asks."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from whomto.errors import InputError, UnknownPersonError
+from whomto.explain.absence import ABSENT
+from whomto.network.network import Network, row_of
+from whomto.network.wishes import Status
+from whomto.ranking.query import ATTRIBUTES
+from whomto.workspace.facts import RELATIONS, Fact, OwnFacts, shown_facts, web_address
+from whomto.workspace.feedback import Said
+from whomto.workspace.people import Person, Reference, find, search
+from whomto.workspace.recommender import ListOptions, query_of
+
+if TYPE_CHECKING:
+    from whomto.explain.why import Explanation
+    from whomto.workspace.workspace import Workspace
+
+__all__ = ["RELATIONS", "Card", "Fact", "Filters", "Member", "Profile"]
+
+_LONGEST_LIST, _MOST_FOUND = 100, 30
+
+
+@dataclass(frozen=True)
+class Card:
+    person: Person
+    reason: str | None = None
+    verdict: str | None = None
+    comment: str | None = None
+    mutual: bool = False
+    """True only if both want to meet. What the other has said is otherwise never shown."""
+
+
+@dataclass(frozen=True)
+class Filters:
+    attributes: list[str]
+    """What `same` and `other` can take."""
+    groups: list[str]
+
+
+@dataclass(frozen=True)
+class Profile:
+    person: Person
+    homepage: str | None
+    """Starts with http:// or https://."""
+    country: str | None
+    facts: list[Fact]
+    card: Card
+
+
+class Member:
+    """Others are given by their exact ids. Whoever is absent or unknown gets one and the same answer."""
+
+    def __init__(self, workspace: "Workspace", person: Reference) -> None:
+        self._workspace, network = workspace, workspace._open().network
+        if not network.people["member"][row := find(network, person)]:
+            raise UnknownPersonError(ABSENT)
+        self.person = Person.at(network, row)
+        self.email: str | None = network.people["email"][row]
+        self._consent: bool | None = network.people["consent"][row]
+
+    def status(self) -> Status:
+        return self._workspace._wishes.read().status_of(self.person.id, self._consent)
+
+    def set_status(self, status: str) -> None:
+        """in, paused or out. Either of the last two takes one out of everything, on the next request."""
+        if status not in ("in", "paused", "out"):
+            raise InputError(f"'{status}' is no status. Choose in, paused or out.")
+        log = self._workspace._wishes
+        # Coming back is no agreement in advance: a later no in the imported data still counts.
+        goes_without_saying = status == "in" and log.read().is_agreed(self._consent)
+        log.set_status(self.person.id, None if goes_without_saying else status)
+
+    def suggestions(self, **options: Unpack[ListOptions]) -> list[Card]:
+        found = self._workspace._suggest(query_of(self._allowed(options)), self.person.id)
+        said = self._said()
+        return [_card(person, said, reason) for person, reason in found]
+
+    def advice(self, **options: Unpack[ListOptions]) -> str | None:
+        """Why the list is empty; None if it is not."""
+        return self._workspace.advice(self.person.id, **self._allowed(options))
+
+    def filters(self) -> Filters:
+        network, me = self._taking_part()
+        attributes = [attribute for attribute in ATTRIBUTES if network.people[attribute][me] is not None]
+        return Filters(attributes, _groups_of(network, me))
+
+    def known(self) -> list[Card]:
+        """Those whom one is linked to or has said that one knows, by name."""
+        from whomto.ranking.admission import linked_to
+
+        (network, me), said = self._taking_part(), self._said()
+        linked = {*linked_to(network, np.array([me], np.int32)).indices.tolist()} - {me}
+        linked |= {row_of(network.people, other) for other in said if said[other].verdict == "knows"} - {None}
+        people = Person.all_at(network, np.array([row for row in linked if network.eligible[row]], np.int32))
+        return [_card(person, said) for person in sorted(people, key=lambda person: (person.name, person.id))]
+
+    def answered(self) -> list[Card]:
+        """One's own verdicts and comments, latest first."""
+        (network, _), said = self._taking_part(), self._said()
+        rows = (row_of(network.people, other) for other in said if said[other].verdict or said[other].comment)
+        present = np.array([row for row in rows if row is not None and network.eligible[row]], np.int32)
+        return [_card(person, said) for person in Person.all_at(network, present)]
+
+    def feedback(self, candidate: str, verdict: str | None = None, *, comment: str | None = None) -> Card:
+        network, other = self._other(candidate)
+        self._workspace.feedback(self.person.id, candidate, verdict, comment=comment)
+        return _card(Person.at(network, other), self._said())
+
+    def search(self, text: str) -> list[Person]:
+        """By name, whatever the accents, or by the starts of its words."""
+        return search(self._taking_part()[0], text, _MOST_FOUND)
+
+    def profile(self, candidate: str) -> Profile:
+        """Of their groups, it has only one's own."""
+        network, other = self._other(candidate)
+        groups, person = _groups_of(network, _present(network, self.person.id)), Person.at(network, other)
+        facts = [
+            fact
+            for fact in shown_facts(network, other, network)
+            if fact.relation != "homepage" and (fact.relation != "group" or fact.entity in groups)
+        ]
+        homepage, country = (network.people[column][other] for column in ("homepage", "country"))
+        return Profile(person, web_address(homepage), country, facts, _card(person, self._said()))
+
+    def why(self, candidate: str, **options: Unpack[ListOptions]) -> "Explanation":
+        """Without the score, and with shares as parts of 1, since a formula's score may count private contacts."""
+        self._other(candidate)
+        found = self._workspace.why(self.person.id, candidate, **self._allowed(options))
+        whole = sum(abs(share.share) for share in found.shares) or 1
+        return replace(found, score=None, shares=[replace(each, share=each.share / whole) for each in found.shares])
+
+    def facts(self) -> list[Fact]:
+        """One's own, hidden ones too. Papers, groups and a homepage are among them."""
+        return self._facts().all()
+
+    def add_fact(self, relation: str, entity: str, year: int | None = None, end_year: int | None = None) -> None:
+        self._facts().add(Fact(relation, entity, year, end_year))
+
+    def correct_fact(
+        self, relation: str, entity: str, *, to: str, year: int | None = None, end_year: int | None = None
+    ) -> None:
+        self._facts().hide(Fact(relation, entity), in_its_place=Fact(relation, to, year, end_year))
+
+    def hide_fact(self, relation: str, entity: str) -> None:
+        """It stays hidden through later imports. One that the person has added is deleted."""
+        self._facts().hide(Fact(relation, entity))
+
+    def show_fact(self, relation: str, entity: str) -> None:
+        self._facts().show(Fact(relation, entity))
+
+    def data(self) -> dict[str, Any]:
+        """All that the workspace holds on the person, ready for JSON."""
+        from whomto.workspace.download import held_on
+
+        return held_on(self._workspace, self.person.id) | {"status": self.status()}
+
+    def _facts(self) -> OwnFacts:
+        opened = self._workspace._open()
+        imported = shown_facts(opened.network, find(opened.network, self.person.id), self._workspace._as_wished(opened))
+        return OwnFacts(self._workspace._wishes, self.person.id, imported)
+
+    def _said(self) -> dict[str, Said]:
+        return {said.candidate: said for said in self._workspace._log.said_by([self.person.id])}
+
+    def _taking_part(self) -> tuple[Network, int]:
+        network = self._workspace._network()
+        return network, _present(network, self.person.id)
+
+    def _other(self, candidate: str) -> tuple[Network, int]:
+        network, _ = self._taking_part()
+        return network, _present(network, candidate)
+
+    def _allowed(self, options: ListOptions) -> ListOptions:
+        network, me = self._taking_part()
+        group = options.get("group")
+        if group is not None and group.strip().lower() not in map(str.lower, _groups_of(network, me)):
+            raise InputError(f"You are in no group '{group}'. Choose one of your own.")
+        if options.get("k", 1) > _LONGEST_LIST:
+            raise InputError(f"A list holds at most {_LONGEST_LIST} people. Ask for fewer.")
+        return options
+
+
+def _present(network: Network, person: str) -> int:
+    row = row_of(network.people, person)
+    if row is None or not network.eligible[row]:
+        raise UnknownPersonError(ABSENT)
+    return row
+
+
+def _groups_of(network: Network, person: int) -> list[str]:
+    return network["groups"]["name"].gather(network["memberships"].filter(person=person)["group"]).to_list()
+
+
+def _card(person: Person, said: dict[str, Said], reason: str | None = None) -> Card:
+    if (mine := said.get(person.id)) is None:
+        return Card(person, reason)
+    return Card(person, reason, mine.verdict, mine.comment, bool(mine.mutual))
