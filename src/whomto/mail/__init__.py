@@ -1,0 +1,1 @@
+"""Writing mails and handing them to an SMTP server. It knows nothing of workspaces."""

@@ -1,0 +1,291 @@
+"""Invitations, digests and rounds, by mail. Each mail is recorded once the server has taken it."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from whomto.errors import InputError, WorkspaceError
+from whomto.mail import letters
+from whomto.mail.addresses import mailbox, one_line
+from whomto.mail.letters import Entry, Letter, Links
+from whomto.mail.smtp import Connection, MailError, Server, sender_of
+from whomto.network.notes import counted
+from whomto.workspace.access import LINK_DAYS
+from whomto.workspace.files import OWNER_ONLY, cause_of
+from whomto.workspace.mail_log import MailLog
+from whomto.workspace.people import PROFILE, Person, Reference, find
+
+if TYPE_CHECKING:
+    from whomto.workspace.workspace import Workspace
+
+__all__ = ["Mail", "MailError", "Mailed", "Refused", "Server"]
+
+DIGEST_LENGTH, DIGEST_DAYS = 5, 6
+_DEPTH = 50  # Suggestions further down a list are too weak to mail.
+_BLOCK = 100  # People are looked up anew this often, so that an opt-out during a long run holds.
+_MOST_DEFERRED = 25
+
+_Write = Callable[[pl.DataFrame], dict[str, Letter]]
+"""From people, with their id and status, to the letters of those who have one."""
+
+
+@dataclass(frozen=True)
+class Refused:
+    person: str
+    email: str
+    answer: str
+
+
+@dataclass
+class Mailed:
+    sent: bool
+    """False for a preview."""
+    mails: int = 0
+    """How many the server took, or would be given."""
+    skipped: dict[str, int] = field(default_factory=Counter)
+    """How many people get none, by the reason."""
+    refused: list[Refused] = field(default_factory=list)
+    example: str | None = None
+    """In a preview, the first mail as text. Its links lead nowhere."""
+
+
+class Mail:
+    """`Workspace.mail`. Each verb previews unless `send`, and is for everybody unless `people` are named.
+
+    Those who had that mail in the last `again_after` days are skipped, so the same call resumes after a crash.
+    """
+
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace = workspace
+        self._log = MailLog(workspace._database)
+
+    def invitations(
+        self,
+        people: Iterable[Reference] | None = None,
+        *,
+        send: bool = False,
+        server: Server | None = None,
+        again_after: float | None = None,
+    ) -> Mailed:
+        """A sign-in link for all who take part or have yet to decide. By default nobody is invited twice."""
+
+        def write(block: pl.DataFrame) -> dict[str, Letter]:
+            return {person: letters.invitation(status == "in") for person, status in block["id", "status"].rows()}
+
+        return self._mail("invitations", write, people, send, server, again_after)
+
+    def digest(
+        self,
+        people: Iterable[Reference] | None = None,
+        *,
+        k: int = DIGEST_LENGTH,
+        send: bool = False,
+        server: Server | None = None,
+        again_after: float | None = None,
+    ) -> Mailed:
+        """Each person's best `k` suggestions that they were never mailed. By default one digest in six days."""
+        if not (isinstance(k, int) and 1 <= k <= _DEPTH):
+            raise InputError(f"A digest cannot hold {k!r} people. Ask for 1 to {_DEPTH}.")
+        days = DIGEST_DAYS if again_after is None else again_after
+        return self._mail("digest", lambda block: self._digests(block["id"], k), people, send, server, days)
+
+    def round(
+        self,
+        people: Iterable[Reference] | None = None,
+        *,
+        number: int | None = None,
+        send: bool = False,
+        server: Server | None = None,
+        again_after: float | None = None,
+    ) -> Mailed:
+        """Each person's introduction in a published round, by default the latest."""
+        rounds = self._workspace.rounds
+        if number is None and not (number := max((each.number for each in rounds.all() if each.published), default=0)):
+            raise InputError("No round is published. Make one with `whomto pair`.")
+        if not (chosen := rounds.get(number)).published:
+            raise InputError(f"Round {number} is a draft. Publish it first.")
+        seated = {person.id: introduction for person, introduction in rounds.introductions(number)}
+
+        def write(block: pl.DataFrame) -> dict[str, Letter]:
+            own = {person: seated[person] for person in block["id"] if person in seated}
+            beside = [companion.person.id for each in own.values() for companion in each.companions]
+            present = set(self._workspace._network().people.filter("eligible", pl.col("id").is_in(beside))["id"])
+            return {
+                person: letters.introduction(entries, each.round, each.group if chosen.size > 2 else None)
+                for person, each in own.items()
+                if (entries := [_entry(one.person, one.reason) for one in each.companions if one.person.id in present])
+            }
+
+        return self._mail(f"round {number}", write, people, send, server, again_after)
+
+    def _digests(self, ids: pl.Series, k: int) -> dict[str, Letter]:
+        from whomto.explain.lists import lists
+
+        answered = self._workspace._log.rows().filter(pl.col("person").is_in(ids.implode()))
+        seen = pl.concat([self._log.suggested(ids), answered.select("person", "candidate")])
+        most_seen = max(seen["person"].unique_counts(), default=0)
+        ranker = self._workspace._ranker({"goal": "discover", "k": min(k + most_seen, _DEPTH)})
+        people = ranker.network.people
+        readers = np.flatnonzero(people["id"].is_in(ids.implode()) & people["eligible"])
+        found: dict[str, list[Entry]] = {}
+        for _, rows in lists(ranker, readers):
+            new = rows.join(seen, on=["person", "candidate"], how="anti", maintain_order="left")
+            new = new.filter(pl.int_range(pl.len()).over("person") < k)
+            profiles = people[PROFILE][people["id"].search_sorted(new["candidate"])]
+            for person, reason, profile in zip(new["person"], new["reason"], profiles.rows(), strict=True):
+                found.setdefault(person, []).append(_entry(Person(*profile), reason))
+        return {person: letters.digest(entries) for person, entries in found.items()}
+
+    def _mail(
+        self,
+        mail: str,
+        write: _Write,
+        people: Iterable[Reference] | None,
+        send: bool,
+        server: Server | None,
+        days: float | None,
+    ) -> Mailed:
+        if days is not None and not days >= 0:
+            raise InputError(f"Cannot mail again after {days} days. Give 0 or more.")
+        self._workspace._pointer()
+        site, server, result = self._workspace.settings().public_url(), server or Server(), Mailed(send)
+        with ExitStack() as held:
+            if send:
+                connection = held.enter_context(closing(Connection(server)))
+                held.enter_context(self._alone())
+            due = self._due(mail, people, math.inf if days is None else days, result)
+            blocks = self._blocks(mail, due, write, result)
+            if send:
+                self._deliver(mail, blocks, connection, sender_of(server) or ("", ""), site, result)
+            else:
+                for block in blocks:
+                    result.mails += len(block)
+                    result.example = result.example or _example(block[0], site)
+        result.skipped = dict(result.skipped)
+        return result
+
+    def _members(self) -> pl.DataFrame:
+        network = self._workspace._network()
+        status = self._workspace._wishes.read().status_of_all(network)
+        return network.people.select("id", "name", "email", "member", status=status).filter("member")
+
+    def _due(self, mail: str, people: Iterable[Reference] | None, days: float, result: Mailed) -> pl.DataFrame:
+        """id, email, and the address as SMTP wants it."""
+        members = self._members()
+        members = members.with_columns(address=pl.Series(map(mailbox, members["email"]), dtype=pl.String))
+        # A link signs in as its owner, so it must not go to an inbox that is somebody else's too.
+        members = members.with_columns(shared=pl.col("address").str.to_lowercase().is_duplicated())
+        if people is not None:
+            network, named = self._workspace._network(), [people] if isinstance(people, str | int) else people
+            ids = {network.people["id"][find(network, person)] for person in named}
+            members = members.filter(pl.col("id").is_in(list(ids)))
+            _count(result, "not on the list", len(ids) - members.height)
+        members = _taking_part(members, mail, result)
+        within = "" if math.isinf(days) else f" in the last {days:g} day{'s' * (days != 1)}"
+        for reason, unfit in {
+            "without a usable address": pl.col("address").is_null(),
+            "sharing an address": pl.col("shared"),
+            f"mailed already{within}": pl.col("id").is_in(self._log.mailed(mail, days)),
+        }.items():
+            _count(result, reason, members.filter(unfit).height)
+            members = members.filter(~unfit)
+        return members.select("id", "email", "address")
+
+    def _blocks(self, mail: str, due: pl.DataFrame, write: _Write, result: Mailed) -> Iterator[list["_Ready"]]:
+        network, members = None, pl.DataFrame()
+        for start in range(0, due.height, _BLOCK):
+            self._workspace._progress("Sending" if result.sent else "Writing the mails", start, due.height)
+            if (newest := self._workspace._network()) is not network:
+                network, members = newest, self._members()
+            planned = due.slice(start, _BLOCK)
+            block = planned.join(members, on=["id", "email"], maintain_order="left")
+            _count(result, "changed by an import meanwhile", planned.height - block.height)
+            block = _taking_part(block, mail, result)
+            written = write(block) if block.height else {}
+            _count(result, "with nothing new" if mail == "digest" else "not in this round", block.height - len(written))
+            ready = [
+                _Ready(person, name if name != person or " " in name else None, address, written[person])
+                for person, name, address in block["id", "name", "address"].rows()
+                if person in written
+            ]
+            if ready:
+                yield ready
+
+    def _deliver(
+        self,
+        mail: str,
+        blocks: Iterable[list["_Ready"]],
+        connection: Connection,
+        sender: tuple[str, str],
+        site: str,
+        result: Mailed,
+    ) -> None:
+        access, deferred = self._workspace.access, 0
+        self._log.prepare()
+        try:
+            for block in blocks:
+                connection.open()  # No links are made for a server that cannot be used.
+                ids = [ready.person for ready in block]
+                sign_in = dict(access.links(ids)["person", "link"].rows())
+                for (person, name, address, letter), leave in zip(block, access.leave_links(ids), strict=True):
+                    links = Links(site, sign_in[person], LINK_DAYS, leave)
+                    refusal = connection.send(address, letters.message(letter, name, address, links, sender))
+                    if refusal is None:
+                        self._log.record(mail, person, [entry.id for entry in letter.entries if mail == "digest"])
+                        result.mails, deferred = result.mails + 1, 0
+                        continue
+                    result.refused.append(Refused(person, address, answer := f"{refusal.code} {refusal.words}"))
+                    if (deferred := deferred + (refusal.code < 500)) == _MOST_DEFERRED:
+                        raise MailError(f"The mail server takes no more for now: {answer}.")
+        except MailError as error:
+            if not result.mails:
+                raise
+            raise MailError(f"{error} {counted(result.mails, 'mail')} went out; run it again for the rest.") from None
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """The system frees the lock when its holder dies."""
+        from filelock import FileLock, Timeout
+
+        try:
+            held = FileLock(self._workspace.path / "mail.lock", mode=OWNER_ONLY).acquire(timeout=0)
+        except Timeout:
+            raise WorkspaceError("Mail is being sent from this workspace already. Wait until that is done.") from None
+        except OSError as error:
+            raise WorkspaceError(f"{self._workspace.path} cannot be written: {cause_of(error)}.") from error
+        with held:
+            yield
+
+
+class _Ready(NamedTuple):
+    person: str
+    name: str | None
+    address: str
+    letter: Letter
+
+
+def _entry(person: Person, reason: str) -> Entry:
+    return Entry(person.id, person.name, person.role, reason)
+
+
+def _count(result: Mailed, reason: str, people: int) -> None:
+    if people:
+        result.skipped[reason] += people
+
+
+def _taking_part(people: pl.DataFrame, mail: str, result: Mailed) -> pl.DataFrame:
+    wanted = people.filter(pl.col("status").is_in(["in", "undecided"] if mail == "invitations" else ["in"]))
+    _count(result, "not taking part", people.height - wanted.height)
+    return wanted
+
+
+def _example(ready: _Ready, site: str) -> str:
+    links = Links(site, f"{site}/link/...", LINK_DAYS, f"{site}/leave/...")
+    to = one_line(f"{ready.name or ''} <{ready.address}>")
+    return f"To: {to}\nSubject: {one_line(ready.letter.subject)}\n\n{letters.body(ready.letter, ready.name, links)}"
