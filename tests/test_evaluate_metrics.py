@@ -62,3 +62,8 @@ def test_wilcoxon_is_paired_and_two_sided():
     better = base + np.arange(1, 9) / 100
     assert metrics.wilcoxon(better, base) == metrics.wilcoxon(base, better) == pytest.approx(2 / 2**8)
     assert metrics.wilcoxon(base, base) == 1
+
+
+def test_equal_values_claim_no_certainty():
+    value, margin = metrics.mean(np.ones(6))
+    assert value == 1 and np.isnan(margin)

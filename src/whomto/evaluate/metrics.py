@@ -38,11 +38,11 @@ def gini(counts: Array) -> float:
 
 
 def mean(values: Array) -> Estimate:
-    """With Student's 95% interval."""
+    """With Student's 95% interval, which equal values cannot give."""
     if len(values) < FEWEST_PEOPLE:
         return Estimate(math.nan, math.nan)
     margin = stats.t.ppf(0.975, len(values) - 1) * values.std(ddof=1) / math.sqrt(len(values))
-    return Estimate(float(values.mean()), float(margin))
+    return Estimate(float(values.mean()), float(margin) if values.min() < values.max() else math.nan)
 
 
 def wilcoxon(first: Array, second: Array) -> float:

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from io import BytesIO
+from operator import call
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -17,6 +18,7 @@ import polars as pl
 
 from whomto.errors import WorkspaceError
 from whomto.network.network import Network
+from whomto.threads import in_parallel
 from whomto.workspace.files import created
 from whomto.workspace.packing import Packer, map_packed, unpack
 
@@ -92,16 +94,28 @@ def open_network(folder: Path, views: Mapping[str, Any] | None = None) -> Networ
 def save_build(folder: Path, model: "Model", views: Mapping[str, Any]) -> None:
     packer = Packer()
     index = {"model": packer.layout(model), "views": {name: packer.layout(view) for name, view in views.items()}}
-    with created(folder / _ARRAYS) as file:
-        packer.write(file)
-    _write_index(folder, index)
+
+    def write() -> None:
+        with created(folder / _ARRAYS) as file:
+            packer.write(file)
+
+    _, checksum = in_parallel(call, [write, packer.checksum])
+    _write_index(folder, index | {"checksum": checksum, "written": _last_change(folder / _ARRAYS)})
 
 
 def open_build(folder: Path) -> tuple["Model", Mapping[str, Any]]:
     """The model, and the views of the network that it was built on."""
     with _reading(folder):
         index, packed = _read_index(folder), map_packed(folder / _ARRAYS)
+        # Reading it all takes too long for each command, so only a file that was copied or touched is checked.
+        if _last_change(folder / _ARRAYS) != index["written"] and zlib.crc32(packed.data) != index["checksum"]:
+            raise DamagedError(folder)
         return unpack(index["model"], packed), Lazy(index["views"], lambda name: unpack(index["views"][name], packed))
+
+
+def _last_change(path: Path) -> list[int]:
+    about = path.stat()
+    return [about.st_mtime_ns, about.st_ctime_ns]
 
 
 def _write_index(folder: Path, index: dict[str, Any]) -> None:
@@ -130,5 +144,5 @@ def _map(path: Path) -> mmap.mmap:
 def _reading(folder: Path) -> Iterator[None]:
     try:
         yield
-    except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
+    except (FileNotFoundError, EOFError, ValueError, KeyError, TypeError) as error:
         raise DamagedError(folder) from error

@@ -1,7 +1,7 @@
 """One person's facts, as they and others see them, and their changes to them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -65,7 +65,7 @@ class OwnFacts:
     def all(self) -> list[Fact]:
         hidden = set(_keys(self._hidden))
         marks = zip(self._imported, _keys(self._imported), strict=True)
-        return [*self._added, *(Fact(**vars(fact) | {"hidden": key in hidden}) for fact, key in marks)]
+        return [*self._added, *(replace(fact, hidden=key in hidden) for fact, key in marks)]
 
     def add(self, fact: Fact) -> None:
         if fact.relation not in RELATIONS:
@@ -95,8 +95,8 @@ class OwnFacts:
         self._log.change_facts(
             self._person,
             drop=[("own_facts" if fact.own else "hidden_facts", fact.relation, fact.entity) for fact in gone],
-            hide=hide and (hide.relation, hide.entity),
-            add=add and (add.relation, add.entity, add.year, add.end_year),
+            hide=(hide.relation, hide.entity) if hide else None,
+            add=(add.relation, add.entity, add.year, add.end_year) if add else None,
         )
 
 

@@ -1,6 +1,8 @@
 """Nested tuples of arrays as one memory-mapped .npy file, and plain JSON that says what lies where."""
 
-from collections.abc import Mapping
+import zlib
+from collections.abc import Iterator, Mapping
+from functools import reduce
 from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -44,9 +46,16 @@ class Packer:
 
     def write(self, file: BinaryIO) -> None:
         np.lib.format.write_array_header_1_0(file, {"descr": "|u1", "fortran_order": False, "shape": (self._size,)})
+        file.writelines(self._chunks())
+
+    def checksum(self) -> int:
+        """The CRC-32 of what `map_packed` will return."""
+        return reduce(lambda so_far, chunk: zlib.crc32(chunk, so_far), self._chunks(), 0)
+
+    def _chunks(self) -> Iterator[memoryview | bytes]:
         for _, array in self._placed.values():
-            file.write(array.ravel("A").view(np.uint8).data)
-            file.write(bytes(-array.nbytes % _ALIGNMENT))
+            yield array.ravel("A").view(np.uint8).data
+            yield bytes(-array.nbytes % _ALIGNMENT)
 
 
 def map_packed(path: Path) -> Array:

@@ -2,9 +2,10 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -27,17 +28,21 @@ class WishLog:
 
     def read(self) -> Wishes:
         """The same object until something changes."""
-        state = select(self._path, "wish_count", "SELECT * FROM wish_count"), read_settings(self._path).opt_in
-        if (held := self._held) is None or held[0] != state:
+        state, held = self._state(), self._held
+        while held is None or held[0] != state:  # Again, if a change came between the tables.
             frames = (
-                self._rows(table, schema) for table, schema in zip(_TABLES, (STATUSES, HIDDEN, ADDED), strict=True)
+                self._rows("statuses", STATUSES),
+                self._rows("hidden_facts", HIDDEN),
+                self._rows("own_facts", ADDED),
             )
-            held = self._held = state, Wishes(state[1], *frames)
-            if held[0] != (select(self._path, "wish_count", "SELECT * FROM wish_count"), state[1]):
-                return self.read()  # Half of a change may have been read.
+            held, state = (state, Wishes(state[1], *frames)), self._state()
+        self._held = held
         return held[1]
 
-    def _rows(self, table: str, schema: dict[str, type[pl.DataType]]) -> pl.DataFrame:
+    def _state(self) -> tuple[object, bool]:
+        return select(self._path, "wish_count", "SELECT * FROM wish_count"), read_settings(self._path).opt_in
+
+    def _rows(self, table: str, schema: Mapping[str, Any]) -> pl.DataFrame:
         rows = select(self._path, table, f"SELECT {', '.join(schema)} FROM {table}")
         return pl.DataFrame(rows, schema=schema, orient="row").sort(pl.all())
 

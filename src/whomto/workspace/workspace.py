@@ -79,11 +79,11 @@ class Workspace(Importing, Recommender):
         statuses = self._wishes.read().status_of_all(network).filter(network.people["member"])
         return totals(statuses, self._log.rows())
 
-    def forget(self, person: Reference) -> "Forgotten":
-        """Erase somebody from every file of the workspace, and keep them out of later imports."""
+    def forget(self, person: Reference, *, dry_run: bool = False) -> "Forgotten":
+        """Erase somebody from every file, and keep them out of later imports. A `dry_run` only counts the rows."""
         from whomto.workspace.forgetting import forget
 
-        return forget(self, person)
+        return forget(self, person, dry_run)
 
     @property
     def profiles(self) -> "Profiles":
