@@ -1,0 +1,78 @@
+"""The wanted columns of a vendor's sheet."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+import polars as pl
+
+from whomto.errors import InputError
+from whomto.network.notes import counted
+from whomto.network.tables import TEXT
+from whomto.sources.cells import convert, tidy
+from whomto.sources.export import Options
+from whomto.sources.sheet import CellError, Sheet, reject
+
+Columns = Mapping[str, tuple[str, pl.DataType]]
+"""For each column, the keys of its possible headings (the first found wins) and its type."""
+
+
+def keys(headings: Iterable[str]) -> list[str]:
+    """`First Name [Required]` is `firstnamerequired`."""
+    return [re.sub(r"[\W_]", "", heading.casefold()) for heading in headings]
+
+
+def read_columns(
+    sheet: Sheet, columns: Columns, required: Iterable[str], options: Options, notes: list[str]
+) -> pl.DataFrame:
+    """Typed columns, null where the sheet lacks one. The first column names the row: rows without it are left out."""
+    positions = _positions(sheet, columns, options)
+    if missing := [name for name in required if name not in positions]:
+        raise InputError(f"{sheet.name} has no column {missing[0]!r}. Export it again with all its columns.")
+    grid = sheet.load()
+    notes.extend(sheet.notes)
+    if unused := [
+        name.strip() for at, name in enumerate(sheet.header) if name.strip() and at not in positions.values()
+    ]:
+        notes.append(f"{sheet.name}: dropped {counted(len(unused), 'unused column')}: {', '.join(unused)}.")
+    cells = [tidy(grid.columns[at], grid.dtypes[at], columns[name][1]).alias(name) for name, at in positions.items()]
+    rows = grid.select(cells).with_row_index("row", sheet.first_row)
+    repeats_header = pl.all_horizontal(
+        pl.col(name).cast(TEXT).eq_missing(sheet.header[at].strip()) for name, at in positions.items()
+    )
+    rows = rows.filter(~repeats_header, pl.sum_horizontal(pl.col(positions).is_not_null()) > 0)
+    first = next(iter(columns))
+    lacking = pl.col(first).is_null() | pl.col(first).str.contains(r"(?i)^(grand )?totals?\b[^@]*$")
+    if (left_out := rows.filter(lacking)["row"]).len():
+        notes.append(
+            f"{sheet.name}: left out {counted(left_out.len(), 'row')} with no {first} (first: row {left_out[0]})."
+        )
+        rows = rows.filter(~lacking)
+    for name, (_, dtype) in columns.items():
+        try:
+            if name in rows and name.endswith("id"):
+                rows = rows.with_columns(_ids(rows[name]))
+            typed = (
+                convert(rows[name], dtype, options.dates, sheet.in_workbook) if name in rows else pl.lit(None, dtype)
+            )
+        except CellError as error:
+            raise InputError(f"{sheet.name}, row {rows['row'][error.index]}: {name} {error}") from None
+        rows = rows.with_columns(typed.alias(name))
+    return rows.select(*columns).drop_nulls(first)
+
+
+def _ids(cells: pl.Series) -> pl.Series:
+    """Long numbers suffer when a program saves them again."""
+    problem = "has lost digits in a spreadsheet. Import the file as it was downloaded."
+    reject(cells, cells.str.contains(r"(?i)^\d([.,]\d+)?e\+\d+$"), problem)
+    return cells.str.strip_suffix(".0")
+
+
+def _positions(sheet: Sheet, columns: Columns, options: Options) -> dict[str, int]:
+    header, positions = keys(sheet.header), {}
+    for name, (spellings, _) in columns.items():
+        mapped = keys([options.columns[name]]) if name in options.columns else []
+        if key := next((key for key in [*mapped, *spellings.split()] if key in header), None):
+            if header.count(key) > 1:
+                raise InputError(f"{sheet.name}: two columns could both be {name}. Remove or rename one.")
+            positions[name] = header.index(key)
+    return positions
