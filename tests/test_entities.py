@@ -52,8 +52,13 @@ def test_a_paper_is_found_by_id_or_title_but_a_topic_or_a_firm_is_neither_paper_
 @pytest.mark.parametrize(
     ("fact", "kept"),
     [
-        (("employment", "ISI"), False),
-        (("employment", "I.S.I.", "organization"), False),
+        (("employment", "ISI", None, None, None, "https://example.org", "I was at ISI."), False),
+        (("employment", "I.S.I.", "organization", None, None, None, "I was at I.S.I."), False),
+        (("employment", "IBM"), True),
+        (("education", "MIT"), True),
+        (("other", "Sony", "company"), True),
+        (("employment", "x"), False),
+        (("other", "IBM"), False),
         (("other", "Wang"), False),
         (("other", "Smith"), False),
         (("advisor", "Johnson"), False),

@@ -183,7 +183,7 @@ def test_format_1_opens(tmp_path):
 
 
 def test_a_newer_format_is_refused(workspace):
-    (workspace.path / "whomto.json").write_text('{"format": 2}')
+    (workspace.path / "whomto.json").write_text('{"format": 3}')
     before = contents(workspace.path)
     for verb in (workspace.build, workspace.people, lambda: workspace.import_(people=PEOPLE)):
         with pytest.raises(WorkspaceError, match="Upgrade"):

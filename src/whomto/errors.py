@@ -13,5 +13,13 @@ class UnknownPersonError(InputError):
     """An id, e-mail or name fits nobody, or more than one person."""
 
 
+class ConfirmationError(InputError):
+    """An import would drop most people, and was not forced. `question` says so, and names no option."""
+
+    def __init__(self, question: str) -> None:
+        super().__init__(f"{question} Nothing was changed. If that is right, add --yes (in Python, force=True).")
+        self.question = question
+
+
 class WorkspaceError(WhomtoError):
     """The workspace is missing, damaged or of a newer format."""

@@ -1,38 +1,213 @@
-"""The commands that change which data a workspace holds."""
+"""The commands that change which data a workspace holds, and say what it holds."""
 
+import sys
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option, Typer, confirm
 
-from whomto.cli import show
 from whomto.cli.opening import opened
 from whomto.cli.options import DEFAULT_FOLDER, Folder, Json, Threads
-from whomto.cli.terminal import print_json
+from whomto.cli.show import _say, _table, row_counts
+from whomto.cli.terminal import console, plain, print_json
+from whomto.errors import ConfirmationError, InputError
+from whomto.network.notes import counted
 
 if TYPE_CHECKING:
-    pass
+    import polars as pl
+
+    from whomto.workspace.importing import Imported
+    from whomto.workspace.status import Status
 
 app = Typer()
+
+_MOST_SHOWN = 50  # Of each kind of duplicate.
+_ROLES = {"staff": "staff list", "chat": "chat", "attendees": "attendee list", "works": "papers and authors"}
 
 
 @app.command("import")
 def import_(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="CSV, Excel or Parquet files, or their folder.")],
+    paths: Annotated[
+        list[Path], Argument(metavar="PATH...", help="Exports as downloaded, CSV, Excel or Parquet, or their folder.")
+    ],
     source: Annotated[
         str | None, Option(metavar="NAME", help="Replace all of this source, and add to the others.")
     ] = None,
+    headings: Annotated[
+        list[str] | None, Option("--map", metavar="COLUMN=HEADING", help='Such as "manager_id=Team lead".')
+    ] = None,
+    since: Annotated[str | None, Option(metavar="DATE", help="Leave out earlier messages and posts.")] = None,
+    private: Annotated[bool, Option("--private", help="Read private channels and direct messages too.")] = False,
     encoding: Annotated[str | None, Option(metavar="NAME", help="Unless UTF-8, UTF-16 or Windows-1252.")] = None,
     dates: Annotated[Literal["day-first", "month-first"] | None, Option(help="How to read 03/04/2025.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Say what would happen, and change nothing.")] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Go on even if most people would be dropped.")] = False,
     as_json: Json = False,
     folder: Folder = DEFAULT_FOLDER,
     threads: Threads = None,
 ) -> None:
-    """Read tables. Each replaces the same table."""
-    with opened(folder, threads) as workspace:
-        imported = workspace.import_(*paths, source=source, encoding=encoding, dates=dates)
+    """Read exports and tables. Each replaces the earlier one of its kind."""
+    columns = _columns(headings or [])
+
+    def run(force: bool) -> "Imported":
+        with opened(folder, threads) as workspace:
+            read = partial(workspace.import_, encoding=encoding, dates=dates, columns=columns, since=since)
+            return read(*paths, source=source, private=private, dry_run=dry_run, force=force)
+
+    try:
+        summary = run(yes)
+    except ConfirmationError as error:
+        if not (sys.stdin.isatty() and sys.stderr.isatty()):
+            raise
+        confirm(f"{error.question} Go on?", abort=True, err=True)
+        summary = run(True)
     if as_json:
-        print_json(asdict(imported))
+        print_json(asdict(summary))
     else:
-        show.imported(imported)
+        _print_imported(summary, dry_run)
+
+
+@app.command()
+def status(as_json: Json = False, folder: Folder = DEFAULT_FOLDER, threads: Threads = None) -> None:
+    """List the sources, what each signal has to work with, and what would help most."""
+    with opened(folder, threads) as workspace:
+        found = workspace.status()
+    if as_json:
+        print_json(asdict(found))
+    else:
+        _print_status(found)
+
+
+@app.command()
+def remove(
+    source: Annotated[str, Argument(metavar="SOURCE", help="As `whomto status` names it.")],
+    as_json: Json = False,
+    folder: Folder = DEFAULT_FOLDER,
+    threads: Threads = None,
+) -> None:
+    """Take a source out of the workspace."""
+    with opened(folder, threads) as workspace:
+        summary = workspace.remove(source)
+    if as_json:
+        print_json(asdict(summary))
+    else:
+        _say(f"Removed {row_counts(summary.replaced)}.")
+        _print_outcome(summary)
+
+
+@app.command()
+def duplicates(
+    decided: Annotated[bool, Option("--decided", help="List the past decisions instead.")] = False,
+    as_json: Json = False,
+    folder: Folder = DEFAULT_FOLDER,
+    threads: Threads = None,
+) -> None:
+    """List the accounts, people and entities that may be one and the same."""
+    with opened(folder, threads) as workspace:
+        rows = workspace.duplicates(decided=decided)
+    if as_json:
+        print_json(rows.to_dicts())
+    else:
+        _print_duplicates(rows, decided)
+
+
+@app.command()
+def resolve(
+    left: Annotated[str | None, Argument(metavar="A", help="As `whomto duplicates` shows it.")] = None,
+    right: Annotated[str | None, Argument(metavar="B", help="Whom or what A is the same as.")] = None,
+    different: Annotated[bool, Option("--different", help="They are not. Without B: A is nobody listed.")] = False,
+    undo: Annotated[bool, Option("--undo", help="Take the decision on A and B back.")] = False,
+    entity: Annotated[bool, Option("--entity", help="A and B are entities, such as universities.")] = False,
+    namesakes: Annotated[bool, Option("--namesakes", help="Accept every pair with a name of its own.")] = False,
+    as_json: Json = False,
+    folder: Folder = DEFAULT_FOLDER,
+    threads: Threads = None,
+) -> None:
+    """Say that A and B are one and the same, or that they are not."""
+    if (left is None) != namesakes or different + undo + namesakes > 1 or (namesakes and entity):
+        raise InputError("Give A and B, with --different or --undo if need be; or give --namesakes alone.")
+    same, count = None if undo else not different, 1
+    with opened(folder, threads) as workspace:
+        if left is None:
+            count = workspace.resolve_namesakes()
+        else:
+            workspace.resolve("entity" if entity else "person", left, right, same)
+    if as_json:
+        print_json({"decisions": count, "same": same})
+    elif namesakes:
+        _say(f"Joined {counted(count, 'pair')} of namesakes. `whomto duplicates --decided` lists them.")
+    elif undo:
+        _say("Took the decision back.")
+    else:
+        _say(f"{left} and {right} are {'one' if same else 'different'}." if right else f"{left} is nobody on the list.")
+
+
+def _columns(headings: list[str]) -> dict[str, str]:
+    columns = {}
+    for text in headings:
+        column, _, heading = (part.strip() for part in text.partition("="))
+        if not (column and heading):
+            raise InputError(f"--map '{text}' is not COLUMN=HEADING. Write it like --map \"manager_id=Team lead\".")
+        if column in columns:
+            raise InputError(f"--map gives '{column}' twice. Give each column one heading.")
+        columns[column] = heading
+    return columns
+
+
+def _print_imported(summary: "Imported", dry_run: bool) -> None:
+    table = _table("File", "Table", "Rows", numbers=("Rows",))
+    for file in summary.files:
+        table.add_row(plain(file.name), file.table, f"{file.rows:,}")
+    console().print(table, "")
+    if summary.replaced:
+        _say(f"{'This would replace' if dry_run else 'Replaced'} the earlier {row_counts(summary.replaced)}.")
+    _print_outcome(summary, dry_run)
+
+
+def _print_outcome(summary: "Imported", dry_run: bool = False) -> None:
+    for note in summary.notes:
+        _say(f"- {note}")
+    if summary.tables:
+        _say(f"The workspace {'would hold' if dry_run else 'now holds'} {row_counts(summary.tables)}.")
+    people = counted(summary.people, "person", "people")
+    _say(summary.advice or f"{people} {'could' if dry_run else 'can'} get a list.", "bold")
+    if dry_run:
+        _say("This was a dry run: nothing was changed.")
+
+
+def _print_status(found: "Status") -> None:
+    sources = _table("Source", "Kind", "Rows")
+    for source in found.sources:
+        kind = f"{source.system}: {_ROLES[source.role]}" if source.role else "plain tables"
+        sources.add_row(plain(source.name), kind, row_counts(source.tables))
+    signals = _table("Signal", "People", "Has to work with", numbers=("People",))
+    for signal in found.signals:
+        share = f"{signal.people:,} ({signal.people / max(found.people, 1):.0%})" if signal.data else ""
+        signals.add_row(signal.signal, share, signal.data or "nothing", style=None if signal.data else "dim")
+    console().print(sources, "")
+    _say(f"{counted(found.people, 'person is', 'people are')} on the list.\n", "bold")
+    console().print(signals, "")
+    if found.advice:
+        _say("What would help most:", "bold")
+    for advice in found.advice:
+        _say(f"- {advice}")
+
+
+def _print_duplicates(rows: "pl.DataFrame", decided: bool) -> None:
+    if rows.is_empty():
+        _say("Nothing has been decided." if decided else "Nothing waits for review.")
+    for (kind,), some in rows.group_by("kind", maintain_order=True):
+        table = _table(f"{kind.title()} A", "B", "Decided" if decided else "Why")
+        for _, left, right, left_name, right_name, why in some.head(_MOST_SHOWN).iter_rows():
+            ends = ((left, left_name), (right, right_name))
+            table.add_row(*("\n".join(map(plain, dict.fromkeys(filter(None, end)))) for end in ends), why)
+        console().print(table, "")
+        if some.height > _MOST_SHOWN:
+            _say(f"And {some.height - _MOST_SHOWN:,} more; --json lists all.")
+        command = f"whomto resolve{' --entity' * (kind == 'entity')} A B"
+        _say(f"To take one back: {command} --undo" if decided else f"To decide: {command} [--different]")
+        if not decided and (some["why"] == "the same name").sum() > 1:
+            _say("To accept all who have the same name and no other namesake: whomto resolve --namesakes")
+        print()

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from whomto.workspace.feedback import Feedback
     from whomto.workspace.people import Person
     from whomto.workspace.recommender import Written
-    from whomto.workspace.workspace import Built, Imported
+    from whomto.workspace.workspace import Built
 
 _PATHS_SHOWN = 5
 _NEGLIGIBLE = 0.005  # Of the largest share.
@@ -42,19 +42,6 @@ def _table(*headers: str, numbers: tuple[str, ...] = ()) -> "Table":
 
 def _say(text: str, style: str | None = None) -> None:
     console().print(plain(text), style=style, soft_wrap=True)
-
-
-def imported(summary: "Imported") -> None:
-    table = _table("File", "Table", "Rows", numbers=("Rows",))
-    for file in summary.files:
-        table.add_row(plain(file.name), file.table, f"{file.rows:,}")
-    console().print(table, "")
-    if summary.replaced:
-        _say(f"Replaced the earlier {row_counts(summary.replaced)}.")
-    for note in summary.notes:
-        _say(f"- {note}")
-    _say(f"The workspace now holds {row_counts(summary.tables)}.")
-    _say(f"{counted(summary.people, 'person', 'people')} can get a list.", "bold")
 
 
 def row_counts(tables: dict[str, int]) -> str:

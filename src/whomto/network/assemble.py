@@ -3,7 +3,8 @@
 The network's tables, where `time` is Int64 and people are Int32:
 
     people       id, name, email, manager, department, title, country, timezone, latitude, longitude,
-                 institution, homepage, member, consent, active, eligible, since, exists
+                 institution, homepage, member, consent, active, eligible, since, exists;
+                 and `accounts`, where several lists were joined
     follows      source, target, time; the first of each pair, sorted by pair
     messages     source, target, time, public
     groups       name
@@ -16,16 +17,21 @@ The network's tables, where `time` is Int64 and people are Int32:
     facts        person, relation, node, year, end_year, source, evidence, time
 """
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
 import numpy as np
 import polars as pl
 
 from whomto.errors import InputError
-from whomto.network.entities import bylines, fact_tables, paper_table, year_time
+from whomto.network.accounts import Decision, Part
+from whomto.network.entities import bylines, fact_tables, paper_table, with_names, year_time
+from whomto.network.joining import join
 from whomto.network.names import AMBIGUOUS, find_people
 from whomto.network.network import UNDATED, LinkKind, Network
 from whomto.network.notes import counted, examples
 from whomto.network.roster import roster
-from whomto.network.tables import SCHEMAS, Tables
+from whomto.network.tables import Tables
 
 _NEVER = 2**62
 _PEOPLE_COLUMNS = (
@@ -34,10 +40,20 @@ _PEOPLE_COLUMNS = (
 )
 
 
-def assemble(given: Tables) -> tuple[Network, list[str]]:
-    """The network, and notes on what was left out or changed on the way."""
-    tables = {name: given.get(name, pl.DataFrame(schema=schema)) for name, schema in SCHEMAS.items()}
+@dataclass(frozen=True)
+class Reviewed:
+    people: Sequence[Decision] = ()
+    entities: Mapping[str, str] = field(default_factory=dict)
+    """For the `name_key` of each entity that is one with another, the name of them all."""
+
+
+def assemble(
+    given: Tables, exports: Sequence[Part] = (), reviewed: Reviewed | None = None
+) -> tuple[Network, list[str]]:
+    """The network of the plain tables and of other systems' exports, and notes on what was left out or changed."""
     notes: list[str] = []
+    reviewed = reviewed or Reviewed()
+    tables = join(given, exports, reviewed.people, notes)
     papers = paper_table(tables["papers"])
     authorships = bylines(papers, tables, notes)
     people = roster(tables, authorships["person"], notes)
@@ -60,9 +76,12 @@ def assemble(given: Tables) -> tuple[Network, list[str]]:
         .unique(["paper", "person"], keep="first", maintain_order=True)
         .select("person", "paper", "position", "time"),
         "bookmarks": _bookmarks(dense("bookmarks", tables["bookmarks"], "person"), papers, notes),
-        **fact_tables(dense("facts", tables["facts"], "person"), people, papers, notes),
+        **fact_tables(dense("facts", tables["facts"], "person"), people, papers, reviewed.entities, notes),
     }
+    people = with_names(people, "institution", reviewed.entities)
     people = people.with_columns(since=_since(people, events), exists=True).select(_PEOPLE_COLUMNS)
+    if "accounts" in tables:
+        people = people.join(tables["accounts"], on="id", how="left", maintain_order="left")
     return Network({"people": people.rechunk(), **events}, _link_kind(events)), notes
 
 

@@ -4,6 +4,8 @@ Nodes are numbered people first, then papers, then entities. Besides what `assem
 `name` and `venue_node`, `entities` gets a `Kind` as `kind`, and both get `phrase`: the name as it stands in a sentence.
 """
 
+from collections.abc import Mapping
+
 import polars as pl
 
 from whomto.network.kinds import Kind, kind_of_relation, kind_of_type
@@ -54,7 +56,8 @@ def bylines(papers: pl.DataFrame, tables: Tables, notes: list[str]) -> pl.DataFr
 
 def _bare_authors(authors: pl.Series, tables: Tables) -> pl.Series:
     """Those like "Wang", who could be anybody. Where no author list says otherwise, single words are ids."""
-    listed = pl.concat([tables[table].select("id", "name", "email") for table in ("people", "attendees")])
+    lists = (tables[table] for table in ("people", "attendees", "others") if table in tables)
+    listed = pl.concat([rows.select("id", "name", "email") for rows in lists])
     bare = authors.to_frame().filter(_is_word(pl.col("person"), _SURNAME_LETTERS))["person"]
     if listed.is_empty():
         mostly_full_names = 2 * authors.str.contains(r"\s").sum() >= authors.len()
@@ -67,15 +70,29 @@ def _bare_authors(authors: pl.Series, tables: Tables) -> pl.Series:
     return bare.filter(find_people(listed.with_columns(pl.col("id").fill_null(_ROW)), bare).is_null())
 
 
-def fact_tables(facts: pl.DataFrame, people: pl.DataFrame, papers: pl.DataFrame, notes: list[str]) -> Tables:
-    """The network's `papers`, `entities` and `facts`."""
+def with_names(rows: pl.DataFrame, column: str, names: Mapping[str, str]) -> pl.DataFrame:
+    """With the name that `names` has for a text's key, if any, in place of the text."""
+    if not names:
+        return rows
+    name = name_key(pl.col(column)).replace_strict(names, default=None, return_dtype=pl.String)
+    return rows.with_columns(pl.coalesce(name, column).alias(column))
+
+
+def fact_tables(
+    facts: pl.DataFrame, people: pl.DataFrame, papers: pl.DataFrame, names: Mapping[str, str], notes: list[str]
+) -> Tables:
+    """The network's `papers`, `entities` and `facts`. `names` is what reviews have made one entity."""
     relation = pl.col("relation").str.strip_chars().str.to_lowercase().replace("", None).fill_null("other")
     facts = pl.concat([facts.with_columns(relation, registered=False), _registered(people)], how="diagonal")
-    facts = _keyed(facts).with_columns(usual=kind_of_relation(pl.col("relation")))
-    venues = _keyed(papers.select(paper=_ROW, entity="venue", entity_type=pl.lit("venue")))
+    facts = _keyed(with_names(facts, "entity", names)).with_columns(usual=kind_of_relation(pl.col("relation")))
+    venues = papers.select(paper=_ROW, entity="venue", entity_type=pl.lit("venue"))
+    venues = _keyed(with_names(venues, "entity", names))
     facts = _resolved(facts, people, papers, notes)
 
-    known = pl.concat([facts.filter("registered")["key"], venues["key"]])
+    # Whoever types IBM as an employer means the firm. Letters picked from a page, with their evidence, may not.
+    is_firm = (pl.coalesce("kind", "usual") == Kind.ORGANIZATION) & (pl.col("key").str.len_chars() > 1)
+    is_meant = pl.col("registered") | (is_firm & pl.col("evidence").is_null())
+    known = pl.concat([facts.filter(is_meant)["key"], venues["key"]])
     is_vague = pl.col("node").is_null() & _is_short(known)
     _note_short(notes, "facts", facts.filter(is_vague)["entity"])
     facts = facts.filter(~is_vague)

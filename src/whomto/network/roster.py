@@ -5,7 +5,7 @@ import polars as pl
 
 from whomto.errors import InputError
 from whomto.network.arrays import Array
-from whomto.network.names import AMBIGUOUS, find_people, name_key, reference_key
+from whomto.network.names import AMBIGUOUS, REFERENCES, find_people, name_key, reference_key
 from whomto.network.notes import counted, examples
 from whomto.network.tables import Tables
 
@@ -13,15 +13,6 @@ MAX_ORG_DEPTH = 256
 
 _NO_MANAGER = r"(?i)^(-+|0|-1|#?n/?a|nan|none|null|tbd|unknown|vacant)$"
 _AGREES = pl.col("active") & pl.col("consent").fill_null(True)
-_REFERENCES = {
-    "people": ["manager_id"],
-    "follows": ["source", "target"],
-    "messages": ["source", "target"],
-    "memberships": ["person"],
-    "posts": ["author"],
-    "facts": ["person"],
-    "bookmarks": ["person"],
-}
 
 
 def roster(tables: Tables, authors: pl.Series, notes: list[str]) -> pl.DataFrame:
@@ -31,8 +22,12 @@ def roster(tables: Tables, authors: pl.Series, notes: list[str]) -> pl.DataFrame
     """
     tables = tables | {"people": _without_placeholders(tables["people"])}
     listed = _listed(tables["people"], tables["attendees"], notes)
-    mentions = [tables[table][column] for table, columns in _REFERENCES.items() for column in columns]
-    others = _unlisted(listed, pl.concat([*mentions, authors]))
+    mentions = [tables[table][column] for table, columns in REFERENCES.items() for column in columns]
+    known = listed
+    if "others" in tables:
+        outsiders = tables["others"].rename({"affiliation": "institution"}).with_columns(listed=False, outsider=True)
+        known = pl.concat([listed, outsiders], how="diagonal")
+    others = _unlisted(known, pl.concat([*mentions, authors]))
     # A staff list says who works here, so whoever it lacks has left. Co-authors never were on it.
     has_left = pl.lit(tables["people"].height > 0 and tables["attendees"].is_empty())
     is_author = pl.int_range(pl.len(), dtype=pl.Int32).is_in(find_people(others, authors.unique()).implode())
@@ -42,7 +37,7 @@ def roster(tables: Tables, authors: pl.Series, notes: list[str]) -> pl.DataFrame
             f"{counted(gone.len(), 'id is', 'ids are')} not among the people ({examples(gone)}): taken to have "
             "left. Their ties still count, but they are never suggested or named."
         )
-    people = pl.concat([listed, others], how="diagonal").sort("id")
+    people = pl.concat([known, others], how="diagonal").sort("id")
     on_list = pl.col("attends").fill_null(False) if tables["attendees"].height else pl.col("listed")
     people = people.with_columns(
         pl.col("name").fill_null(pl.col("id")),
@@ -61,12 +56,11 @@ def _without_placeholders(staff: pl.DataFrame) -> pl.DataFrame:
     return staff.with_columns(pl.when(is_real).then(manager))
 
 
-def _listed(staff: pl.DataFrame, attendees: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
-    """The people and attendees tables as one, with a row for each id."""
+def listed_rows(staff: pl.DataFrame, attendees: pl.DataFrame, *, check: bool = True) -> pl.DataFrame:
+    """The rows of both tables, each with an id, and with `attends` set for the attendees'."""
     attendees = attendees.with_columns(attends=True)
-    both = [_with_ids(staff, attendees), _with_ids(attendees, staff)]
-    rows = pl.concat(both, how="diagonal").rename({"affiliation": "institution"})
-    if rows["id"].is_duplicated().any():
+    rows = pl.concat([_with_ids(staff, attendees), _with_ids(attendees, staff)], how="diagonal")
+    if check and rows["id"].is_duplicated().any():
         names = rows.drop_nulls("name").unique(["id", "name"]).sort("id", "name")
         clash = names.filter(name_key(pl.col("name")).n_unique().over("id") > 1)
         if clash.height:
@@ -75,6 +69,13 @@ def _listed(staff: pl.DataFrame, attendees: pl.DataFrame, notes: list[str]) -> p
                 f"The id '{first['id'][0]}' is given to different people in different tables or sources: "
                 f"{examples(first['name'])}. Give each their own id, or spell the name the same way in both."
             )
+    return rows
+
+
+def _listed(staff: pl.DataFrame, attendees: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+    """The people and attendees tables as one, with a row for each id."""
+    rows = listed_rows(staff, attendees).rename({"affiliation": "institution"})
+    if rows["id"].n_unique() < rows.height:
         flags = ["active", "consent"]  # One no is enough.
         rows = rows.group_by("id").agg(pl.exclude(flags).drop_nulls().last(), pl.col(flags).min())
     rows = rows.with_columns(pl.col("active").fill_null(True), listed=True)
@@ -92,7 +93,7 @@ def _mind_doubles(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     if (doubles := rows.filter(resembles(attends))["id"].sort()).len():
         notes.append(
             f"{counted(doubles.len(), 'person has', 'people have')} an attendee's name or e-mail but another id "
-            f"({examples(doubles)}), and count as somebody else. If they are the same, give them one id in both tables."
+            f"({examples(doubles)}), and count as somebody else. If they are the same, say so: whomto duplicates."
         )
     return rows.with_columns(pl.col("active") & ~resembles(attends & ~_AGREES))
 

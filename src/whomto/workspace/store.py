@@ -1,6 +1,7 @@
 """A workspace on the disk: immutable folders, and one pointer file that says which of them count.
 
     whomto.json      the pointer, swapped atomically by whoever holds whomto.lock
+    whomto.json.next the pointer to be, while a change also concerns SQLite; it counts once SQLite names it
     choices.sqlite   what people have typed
     data/ID/         one imported table as Parquet, or something derived from the tables
 
@@ -8,13 +9,15 @@ Only the pointer, the Parquet files and SQLite are the format. Readers take no l
 folder's files when they open it, so it can be deleted under them.
 """
 
+import hashlib
 import json
 import re
 import secrets
 import shutil
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from io import BytesIO
 from pathlib import Path
 
@@ -23,11 +26,13 @@ import polars as pl
 from whomto.errors import WorkspaceError
 from whomto.network.tables import SCHEMAS
 from whomto.progress import Progress
+from whomto.workspace.database import changing, connected
 from whomto.workspace.files import OWNER_ONLY, cause_of, created, sync_folder
 
-FORMAT = 1
+FORMAT = 2
 
-_POINTER, _DRAFT, _LOCK = "whomto.json", "whomto.json.new", "whomto.lock"
+_POINTER, _DRAFT, _NEXT, _LOCK = "whomto.json", "whomto.json.new", "whomto.json.next", "whomto.lock"
+_AGREED = "CREATE TABLE IF NOT EXISTS agreed_pointer (digest TEXT NOT NULL)"
 _FOLDER_NAME = re.compile(r"[a-z]+-[0-9a-f]{16}")
 
 
@@ -39,6 +44,14 @@ class StoredTable:
     rows: int
     folder: str
     made_up: bool = False
+    system: str | None = None
+    """Whose export it is, and so whose ids it has. None for the plain tables."""
+    role: str | None = None
+    """An export's role. Of a plain table, "found" if whomto itself wrote it, under the ids that people have now."""
+
+    @property
+    def name(self) -> str:
+        return self.source or self.table
 
 
 @dataclass(frozen=True)
@@ -53,6 +66,7 @@ class Pointer:
 class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.database = path / "choices.sqlite"
         self._data = path / "data"
 
     def pointer(self) -> Pointer | None:
@@ -66,9 +80,27 @@ class Store:
                     raise WorkspaceError(
                         f"{self.path} holds other files and is not a whomto workspace. Name a new or empty folder."
                     )
-            return self._parse((self.path / _POINTER).read_bytes())
+            return self._parse(self._agreed() or (self.path / _POINTER).read_bytes())
         except OSError as error:
             raise WorkspaceError(f"The workspace {self.path} cannot be opened: {cause_of(error)}.") from error
+
+    def _agreed(self) -> bytes | None:
+        """The next pointer, if SQLite has made its part of that change."""
+        try:
+            text = (self.path / _NEXT).read_bytes()
+        except FileNotFoundError:
+            return None
+        with connected(self.database) as database:
+            if not database.execute("SELECT 1 FROM sqlite_schema WHERE name = 'agreed_pointer'").fetchone():
+                return None
+            return text if (_digest(text),) in database.execute("SELECT digest FROM agreed_pointer") else None
+
+    def _settle(self) -> None:
+        """Finish or undo a change that also concerns SQLite."""
+        if self._agreed():
+            (self.path / _NEXT).replace(self.path / _POINTER)
+            sync_folder(self.path)
+        (self.path / _NEXT).unlink(missing_ok=True)
 
     def _parse(self, text: bytes) -> Pointer:
         try:
@@ -102,6 +134,7 @@ class Store:
                 progress("Waiting for another import or build", 0, 1)
                 held = lock.acquire()
             with held:
+                self._settle()
                 if (pointer := self.pointer()) is None:
                     self.commit(pointer := Pointer())
                 self._data.mkdir(0o700, exist_ok=True)
@@ -117,9 +150,24 @@ class Store:
 
     def commit(self, pointer: Pointer) -> None:
         with created(self.path / _DRAFT) as file:
-            file.write(json.dumps({"format": FORMAT, **asdict(pointer)}, indent=1).encode())
+            file.write(_encoded(pointer))
         (self.path / _DRAFT).replace(self.path / _POINTER)
         sync_folder(self.path)
+
+    @contextmanager
+    def committing(self, pointer: Pointer) -> Iterator[sqlite3.Connection]:
+        """Commit the pointer and what the block does in SQLite: both or neither, wherever the process is killed."""
+        try:
+            with created(self.path / _NEXT) as file:
+                file.write(text := _encoded(pointer))
+            sync_folder(self.path)
+            with changing(self.database) as database:
+                yield database
+                database.execute(_AGREED)
+                database.execute("DELETE FROM agreed_pointer")
+                database.execute("INSERT INTO agreed_pointer VALUES (?)", (_digest(text),))
+        finally:
+            self._settle()
 
     def folder(self, name: str) -> Path:
         return self._data / name
@@ -141,12 +189,13 @@ class Store:
                     if folder.name not in named and _FOLDER_NAME.fullmatch(folder.name):
                         shutil.rmtree(folder, ignore_errors=True)
 
-    def write_table(self, table: str, rows: pl.DataFrame, source: str | None, made_up: bool) -> StoredTable:
+    def write_table(self, rows: pl.DataFrame, label: StoredTable) -> StoredTable:
+        """`label` says what the rows are. It comes back with their number and folder."""
         # Through memory, since Polars reports a full disk as an error of its own.
         rows.write_parquet(encoded := BytesIO(), compression="lz4", statistics=False)
-        with self.new_folder(table) as folder, created(folder / "rows.parquet") as file:
+        with self.new_folder(label.table) as folder, created(folder / "rows.parquet") as file:
             file.write(encoded.getbuffer())
-        return StoredTable(table, source, rows.height, folder.name, made_up)
+        return replace(label, rows=rows.height, folder=folder.name)
 
     def read_table(self, stored: StoredTable) -> pl.DataFrame:
         path = self.folder(stored.folder) / "rows.parquet"
@@ -156,3 +205,11 @@ class Store:
         except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             what = f"the source '{stored.source}'" if stored.source else f"the {stored.table} table"
             raise WorkspaceError(f"{path} is damaged or missing. Import {what} again.") from error
+
+
+def _encoded(pointer: Pointer) -> bytes:
+    return json.dumps({"format": FORMAT, **asdict(pointer)}, indent=1).encode()
+
+
+def _digest(text: bytes) -> str:
+    return hashlib.sha256(text).hexdigest()

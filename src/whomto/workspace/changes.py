@@ -1,0 +1,120 @@
+"""One change to a workspace's data: worked out in memory, then committed whole."""
+
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from whomto.errors import WhomtoError, WorkspaceError
+from whomto.network.joining import renamed
+from whomto.network.network import Network
+from whomto.workspace import sources
+from whomto.workspace.decisions import Row, read_decisions, write_decisions
+from whomto.workspace.derived import ENGINE, open_network, save_network
+from whomto.workspace.renaming import Renaming, rename, renaming_of
+from whomto.workspace.store import Pointer, Store, StoredTable
+
+FOUND = "found"
+"""The role of the tables that whomto wrote itself."""
+
+_NOBODY = pl.DataFrame(schema={"id": pl.String, "name": pl.String, "email": pl.String, "member": pl.Boolean})
+
+
+@dataclass(frozen=True)
+class Change:
+    tables: sources.Held
+    network: Network | None
+    """None if no table is left."""
+    notes: list[str]
+    renaming: Renaming
+    decisions: list[Row] | None
+    """All of them, if they change."""
+    members: int
+    """How many were on the list before."""
+    dropped: int
+    """How many of those no longer are."""
+
+
+def prepare(
+    store: Store, pointer: Pointer, old: list[StoredTable], new: sources.Held, decisions: list[Row] | None = None
+) -> Change:
+    """Put `new` in the place of `old`, whose files may be damaged. It writes nothing."""
+    tables = {**sources.read(store, (stored for stored in pointer.tables if stored not in old)), **new}
+    rows = read_decisions(store.database) if decisions is None else decisions
+    network, notes = sources.network_of(tables, rows) if tables else (None, [])
+    before, after = _people_before(store, pointer), network.people if network else _NOBODY
+    renaming = renaming_of(store.database, before, after) if before.height or store.database.exists() else Renaming()
+    stale = [stored for stored in tables if stored.folder and (stored.role == FOUND or stored.source == "profiles")]
+    if renaming.moves and stale:
+        for stored in stale:
+            tables[replace(stored, folder="")] = renamed({stored.table: tables.pop(stored)}, renaming.moves)[
+                stored.table
+            ]
+        network, notes = sources.network_of(tables, rows)
+        after = network.people
+    members = before.filter("member")["id"]
+    dropped = (~members.replace(renaming.moves).is_in(after.filter("member")["id"].implode())).sum()
+    return Change(tables, network, notes, renaming, decisions, members.len(), int(dropped))
+
+
+def commit(
+    store: Store, pointer: Pointer, change: Change, feedback: AbstractContextManager[None] | None = None
+) -> None:
+    """`feedback` adds rows under the new ids, if its block succeeds."""
+    tables = tuple(
+        stored if stored.folder else store.write_table(rows, stored) for stored, rows in change.tables.items()
+    )
+    renaming, feedback = change.renaming, feedback or nullcontext()
+    if tables != pointer.tables or change.decisions is not None:
+        # A server answers from the earlier build until the next, but must not once its ids mean other people.
+        pointer = replace(pointer, tables=tables, derived={} if renaming.moves or not tables else pointer.derived)
+        pointer = with_network(store, pointer, change.network) if change.network else pointer
+    if renaming.moves and (store.path / "profiles").exists():
+        from whomto.profiles.cache import Cache
+
+        for person in renaming.moves:  # It can be fetched again, and must not pass to an id's next owner.
+            Cache(store.path / "profiles", person).erase()
+    if change.decisions is None and (renaming.is_empty() or not store.database.exists()):
+        with feedback:
+            store.commit(pointer)
+        return
+    with store.committing(pointer) as database:
+        rename(database, renaming)
+        if change.decisions is not None:
+            write_decisions(database, change.decisions)
+    with feedback:
+        pass
+
+
+def current(store: Store, pointer: Pointer) -> Network:
+    """The network of the pointer's tables, without people's choices. It builds and writes nothing."""
+    if pointer.derived.get("engine") == ENGINE:
+        with suppress(WorkspaceError):
+            return open_network(store.folder(pointer.derived["network"]))
+    return sources.network_of(sources.read(store, pointer.tables), read_decisions(store.database))[0]
+
+
+def with_network(store: Store, pointer: Pointer, network: Network) -> Pointer:
+    """Store the network. The earlier build stays, since its model may still be fresh."""
+    with store.new_folder("network") as folder:
+        save_network(folder, network)
+    earlier = {"earlier": build} if (build := last_build(pointer)) else {}
+    return replace(pointer, derived={"engine": ENGINE, "network": folder.name, **earlier})
+
+
+def last_build(pointer: Pointer) -> str | None:
+    """The latest build by this code, be it of an earlier network."""
+    derived = pointer.derived
+    return derived.get("build", derived.get("earlier")) if derived.get("engine") == ENGINE else None
+
+
+def _people_before(store: Store, pointer: Pointer) -> pl.DataFrame:
+    """The stored network has them even if a source is damaged, and under the ids in use even if other code made it."""
+    if not pointer.tables:
+        return _NOBODY
+    with suppress(WorkspaceError, KeyError):
+        people = open_network(store.folder(pointer.derived["network"])).people
+        return people if "member" in people.columns else people.with_columns(member="eligible")
+    with suppress(WhomtoError):
+        return sources.network_of(sources.read(store, pointer.tables), read_decisions(store.database))[0].people
+    return _NOBODY
