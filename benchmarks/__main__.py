@@ -14,7 +14,7 @@ import psutil
 from benchmarks.measure import Bench
 from whomto.threads import available_cores, set_threads
 
-PARTS = ("job", "features", "forest", "walks", "scale", "latency", "shapes", "real")
+PARTS = ("job", "features", "forest", "walks", "scale", "latency", "load", "shapes", "real")
 LIBRARIES = ("whomto", "numba", "polars", "scipy", "lightgbm", "implicit", "networkit", "scikit-network", "igraph")
 
 

@@ -76,7 +76,7 @@ def test_bad_requests_name_the_cause(site):
         (ben.post("/api/feedback/cho", content='{"comment": "\\ud800"}', headers=as_json), "comment: "),
         (ben.post("/api/feedback/cho", content="{", headers=as_json), "JSON"),
         (ben.post("/api/feedback/cho", content="[" * 100_000, headers=as_json), "body"),
-        (ben.post("/api/me/facts", json={"relation": "education", "entity": "X", "year": 10**30}), "year"),
+        (ben.post("/api/me/facts", json={"relation": "education", "entity": "X", "year": 10**30}), "Years"),
         (ben.get("/api/nothing"), "nothing at this address"),
     ]:
         assert 400 <= answer.status_code < 500 and cause in answer.json()["detail"], answer.text

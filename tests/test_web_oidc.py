@@ -1,18 +1,37 @@
 import logging
+import os
+import shutil
+import socket
+import subprocess
+import time
 
 import httpx
 import pytest
-from oidc_provider_mock import run_server_in_thread
 from web import STAFF, import_staff, serving
 
 from whomto import InputError, Workspace
 from whomto.web.app import create_app
 
+# Its last release for Python 3.11 needs an older Authlib than ours, so it gets an environment of its own.
+PROVIDER = ["tool", "run", "--with", "authlib==1.6.5", "oidc-provider-mock==0.3.4", "--require-nonce", "true"]
+
 
 @pytest.fixture(scope="module")
 def provider():
-    with run_server_in_thread() as server:
-        yield f"http://localhost:{server.server_port}"
+    uv = os.environ.get("UV") or shutil.which("uv") or pytest.skip("needs uv, to install the provider")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = free.getsockname()
+    with subprocess.Popen([uv, *PROVIDER, "--port", str(address[1])]) as process:
+        try:
+            for _ in range(1200):
+                with socket.socket() as probe:
+                    if process.poll() is not None or probe.connect_ex(address) == 0:
+                        break
+                time.sleep(0.1)
+            assert process.poll() is None
+            yield f"http://127.0.0.1:{address[1]}"
+        finally:
+            process.terminate()
 
 
 @pytest.fixture
@@ -45,7 +64,7 @@ def test_a_verified_address_signs_in_and_leads_to_the_page_that_was_asked_for(si
     assert "/oidc/start?next=%2Ftokens" in site.anonymous().get("/tokens").text
     browser, back = arriving("1", email="CHLOE@example.org", email_verified=True)
     assert browser.get(back).url.path == "/tokens" and browser.get("/api/me").json()["person"]["id"] == "cho"
-    assert browser.get("/api/admin/status").status_code in (403, 404)
+    assert browser.get("/admin").status_code == 403
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,8 @@ Attribute = Literal["department", "country", "institution"]
 
 
 class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+    # With a length to check, pydantic also refuses half a surrogate pair, which JSON can spell and SQLite cannot store.
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, str_max_length=100_000)
 
 
 class ListQuery(_Strict):

@@ -118,7 +118,7 @@ def _provider(request: Request) -> Any:
 def _failures() -> tuple[type[Exception], ...]:
     """What a provider that refuses, is down or answers nonsense can cause."""
     from authlib.common.errors import AuthlibBaseError
-    from httpx import HTTPError
+    from httpx2 import HTTPError
     from joserfc.errors import JoseError
 
     return AuthlibBaseError, JoseError, HTTPError, KeyError, ValueError, RuntimeError
