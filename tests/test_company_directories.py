@@ -242,3 +242,18 @@ def test_ldif_says_which_entry_is_wrong(read, second, cause):
     with pytest.raises(InputError, match=rf"a\.ldif, entry 2: .*{cause}") as error:
         read({"a.ldif": f"dn: uid=a\nobjectClass: person\n\n{second}\n"})
     assert "hunter2" not in str(error.value)
+
+
+def test_a_column_added_for_consent_holds(read):
+    def with_column(heading):
+        cells = [heading, "yes", ""]
+        return {"users.csv": "\n".join(map(",".join, zip(GOOGLE_CSV.splitlines(), cells, strict=True)))}
+
+    assert read(with_column("Consent to matching")).tables["people"]["consent"].to_list() == [True, False]
+    with pytest.raises(InputError, match="a yes seems to mean no"):
+        read(with_column("Opt out"))
+
+
+def test_an_unknown_status_is_not_guessed(read):
+    with pytest.raises(InputError, match=r"row 2: status 'Attivo' is no known status"):
+        read({"users.csv": GOOGLE_CSV.replace("Active", "Attivo")})

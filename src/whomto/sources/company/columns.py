@@ -10,10 +10,13 @@ from whomto.network.notes import counted
 from whomto.network.tables import TEXT
 from whomto.sources.cells import convert, tidy
 from whomto.sources.export import Options
+from whomto.sources.headers import refusal_column
 from whomto.sources.sheet import CellError, Sheet, reject
 
 Columns = Mapping[str, tuple[str, pl.DataType]]
 """For each column, the keys of its possible headings (the first found wins) and its type."""
+
+_CLOSED = "(?i)suspend|archiv|delet|pending|inactiv|deactiv|disabl"
 
 
 def keys(headings: Iterable[str]) -> list[str]:
@@ -49,15 +52,17 @@ def read_columns(
         rows = rows.filter(~lacking)
     for name, (_, dtype) in columns.items():
         try:
-            if name in rows and name.endswith("id"):
-                rows = rows.with_columns(_ids(rows[name]))
-            typed = (
-                convert(rows[name], dtype, options.dates, sheet.in_workbook) if name in rows else pl.lit(None, dtype)
-            )
+            typed = _typed(rows[name], dtype, sheet, options) if name in rows else pl.lit(None, dtype)
         except CellError as error:
             raise InputError(f"{sheet.name}, row {rows['row'][error.index]}: {name} {error}") from None
         rows = rows.with_columns(typed.alias(name))
     return rows.select(*columns).drop_nulls(first)
+
+
+def _typed(cells: pl.Series, dtype: pl.DataType, sheet: Sheet, options: Options) -> pl.Series:
+    if cells.name in ("state", "status"):
+        return _standing(cells)
+    return convert(_ids(cells) if cells.name.endswith("id") else cells, dtype, options.dates, sheet.in_workbook)
 
 
 def _ids(cells: pl.Series) -> pl.Series:
@@ -67,11 +72,26 @@ def _ids(cells: pl.Series) -> pl.Series:
     return cells.str.strip_suffix(".0")
 
 
+def _standing(cells: pl.Series) -> pl.Series:
+    """Whether each account is open. A word in another language must not close them all."""
+    is_open, is_closed = (cells.str.contains(words) for words in (r"(?i)^active\b", _CLOSED))
+    reject(cells, ~(is_open | is_closed), "is no known status. Write Active or Suspended.")
+    return is_open
+
+
 def _positions(sheet: Sheet, columns: Columns, options: Options) -> dict[str, int]:
     header, positions = keys(sheet.header), {}
     for name, (spellings, _) in columns.items():
         mapped = keys([options.columns[name]]) if name in options.columns else []
-        if key := next((key for key in [*mapped, *spellings.split()] if key in header), None):
+        wanted = [*mapped, *spellings.split()]
+        if name == "consent":  # Somebody added it by hand, and overlooking it would list people who said no.
+            if heading := refusal_column(sheet.header):
+                raise InputError(
+                    f"{sheet.name}: under {heading!r}, a yes seems to mean no. Turn it into a column 'consent', "
+                    "with yes for those who take part."
+                )
+            wanted += (key for key in header if "consent" in key and key != "consentprovidedforminor")
+        if key := next((key for key in wanted if key in header), None):
             if header.count(key) > 1:
                 raise InputError(f"{sheet.name}: two columns could both be {name}. Remove or rename one.")
             positions[name] = header.index(key)

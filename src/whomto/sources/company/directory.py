@@ -1,6 +1,7 @@
 """From the accounts of any directory to a staff list."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from datetime import datetime
@@ -41,7 +42,12 @@ _TEXTS = [column.name for column in fields(Account) if column.type == str | None
 
 
 def text(value: str | None) -> str | None:
-    return " ".join(value.split()) or None if value else None
+    """With single spaces and composed accents, or None for blank."""
+    return unicodedata.normalize("NFC", " ".join(value.split())) or None if value else None
+
+
+def keyword(value: str | None) -> str:
+    return (value or "").strip().lower()
 
 
 def address(*values: str | None) -> str | None:

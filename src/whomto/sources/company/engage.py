@@ -25,8 +25,9 @@ def _columns(**dtypes: pl.DataType) -> Columns:
 
 _COLUMNS = {
     "users": {
-        **_columns(id=TEXT, name=TEXT, email=TEXT, department=TEXT, state=TEXT, deleted_at=TEXT, suspended_at=TEXT),
+        **_columns(id=TEXT, name=TEXT, email=TEXT, department=TEXT, state=FLAG, deleted_at=TEXT, suspended_at=TEXT),
         "title": ("jobtitle", TEXT),
+        "consent": ("consent", FLAG),
     },
     "groups": _columns(id=TEXT, name=TEXT, private=FLAG, deleted=FLAG),
     "messages": {
@@ -114,12 +115,16 @@ def _export(chat: Chat, sheets: list[Sheet], replies: Replies) -> Export:
     _add_members(chat, replies, groups)
     accounts = pl.concat([_people(users), table("people", replies.users)])
     accounts = accounts.group_by("id").agg(pl.exclude("active").drop_nulls().first(), pl.col("active").all())
-    senders = rows.group_by(id="sender_id").agg(name=pl.col("sender_name").max(), email=pl.col("sender_email").max())
+    senders = rows.group_by(id="sender_id").agg(
+        name=pl.col("sender_name").str.normalize().str.replace_all(r"\s+", " ").max(),
+        email=pl.col("sender_email").max(),
+    )
     return chat.export(_without_guests(chat.people(table("people", accounts.sort("id")), senders), chat.notes))
 
 
 def _people(users: pl.DataFrame) -> pl.DataFrame:
-    active = (pl.col("state").str.to_lowercase() == "active").fill_null(True)
+    active = pl.col("state").fill_null(True)
+    users = users.with_columns(pl.col("name", "department", "title").str.normalize())
     return table("people", users.with_columns(active=active & _is_blank("deleted_at") & _is_blank("suspended_at")))
 
 

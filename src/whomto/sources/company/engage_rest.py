@@ -11,7 +11,7 @@ from whomto.errors import InputError
 from whomto.network.notes import counted
 from whomto.network.tables import TEXT
 from whomto.sources.company.chat import INVOLVED, MESSAGES
-from whomto.sources.company.directory import address, text
+from whomto.sources.company.directory import address, keyword, text
 from whomto.sources.company.records import Id, folder_of, has_keys, read_records
 from whomto.sources.dates import parse_dates
 from whomto.sources.opening import AnyPath
@@ -112,8 +112,12 @@ class Replies:
         for message in messages:
             key, thread = str(message.id), message.thread_id or message.id
             parent = message.replied_to_id or (thread if thread != message.id else None)
-            author = str(message.sender_id) if message.sender_type == "user" and not message.system_message else None
-            public = message.privacy == "public" and not message.direct_message
+            author = (
+                str(message.sender_id)
+                if keyword(message.sender_type) == "user" and not message.system_message
+                else None
+            )
+            public = keyword(message.privacy) == "public" and not message.direct_message
             rows.append(
                 (key, author, str(thread), str(parent) if parent else None, None, None, public, message.liked_by.count)
             )
@@ -134,5 +138,5 @@ def _person(user: _User) -> dict[str, object]:
         "email": address(user.email),
         "title": text(user.job_title),
         "department": text(user.department),
-        "active": user.state == "active" and not user.aad_guest,
+        "active": keyword(user.state) == "active" and not user.aad_guest,
     }

@@ -9,7 +9,7 @@ import msgspec
 from whomto.errors import InputError
 from whomto.network.tables import FLAG, TEXT, TIME
 from whomto.sources.company.columns import Columns, keys, read_columns
-from whomto.sources.company.directory import Account, Directory, text
+from whomto.sources.company.directory import Account, Directory, keyword, text
 from whomto.sources.company.records import Record, has_keys, read_records
 from whomto.sources.export import Export, Options
 from whomto.sources.opening import AnyPath
@@ -64,7 +64,7 @@ class _User(Record):
 
     @property
     def key(self) -> str:
-        return (self.id or self.user_principal_name or self.mail or "").strip().lower()
+        return keyword(self.id or self.user_principal_name or self.mail)
 
 
 def recognises(path: AnyPath, head: bytes) -> bool:
@@ -90,7 +90,7 @@ def read(paths: list[AnyPath], options: Options) -> Export:
         directory.add(str(path), map(_account, found))
         users += found
     for user in users:
-        if (report := user.puser.strip().lower()) and report != user.key:
+        if (report := keyword(user.puser)) and report != user.key:
             directory.accounts.setdefault(report, Account(report, active=False)).manager_id = user.key
         for relation, names in (("skill", user.skills), ("interest", user.interests), ("education", user.schools)):
             directory.facts += ({"person": user.key, "relation": relation, "entity": text(name)} for name in names)
@@ -120,7 +120,7 @@ def _chain(user: _User | None) -> Iterator[_User]:
 
 
 def _is_guest(user_type: str | None, login: str) -> bool:
-    return (user_type or "").strip().lower() == "guest" or "#ext#" in login.lower()
+    return keyword(user_type) == "guest" or "#ext#" in login.lower()
 
 
 def _account(user: _User) -> Account:

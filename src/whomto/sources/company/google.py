@@ -8,7 +8,7 @@ import polars as pl
 from whomto.network.tables import FLAG, TEXT
 from whomto.sources import limits
 from whomto.sources.company.columns import Columns, keys, read_columns
-from whomto.sources.company.directory import Account, Directory
+from whomto.sources.company.directory import Account, Directory, keyword
 from whomto.sources.company.records import Id, Record, has_keys, read_records
 from whomto.sources.export import Export, Options
 from whomto.sources.opening import AnyPath
@@ -22,7 +22,7 @@ _COLUMNS: Columns = {
     "manager_id": ("manageremail", TEXT),
     "department": ("department", TEXT),
     "title": ("employeetitle", TEXT),
-    "status": ("statusreadonly", TEXT),
+    "status": ("statusreadonly", FLAG),
     "consent": ("consent", FLAG),
 }
 
@@ -102,20 +102,19 @@ def _as_sheet(path: AnyPath, options: Options) -> Sheet:
 def _add_sheet(directory: Directory, sheet: Sheet, options: Options) -> None:
     accounts = []
     for row in read_columns(sheet, _COLUMNS, ["email"], options, directory.notes).iter_rows(named=True):
-        active = (row.pop("status") or "active").lower() == "active"
-        accounts.append(Account(row["email"].lower(), active=active, **row))
+        accounts.append(Account(keyword(row["email"]), active=row.pop("status") is not False, **row))
     directory.add(sheet.name, accounts)
 
 
 def _account(user: _User) -> Account:
     job = max(user.organizations, key=lambda job: job.primary, default=_Job())
     return Account(
-        id=user.primary_email.strip().lower(),
+        id=keyword(user.primary_email),
         name=user.name.full_name,
         given_name=user.name.given_name,
         family_name=user.name.family_name,
         email=user.primary_email,
-        manager_id=next((relation.value for relation in user.relations if relation.type == "manager"), None),
+        manager_id=next((relation.value for relation in user.relations if keyword(relation.type) == "manager"), None),
         department=job.department,
         title=job.title,
         active=not (user.suspended or user.archived),

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from whomto.errors import InputError
 from whomto.sources.company.directory import Account, Directory, address
@@ -46,8 +47,9 @@ def read(paths: list[AnyPath], options: Options) -> Export:
             if _is_person(entry):
                 accounts.append(_account(path, dn, entry))
                 for group in entry.get("memberof", ()):
-                    groups.setdefault(_key(group), _label(group))
-                    members.add((key, _key(group)))
+                    if (group_key := _key(group)) not in groups:
+                        groups[group_key] = _label(group)
+                    members.add((key, group_key))
             elif _is_set(entry, "iscriticalsystemobject"):
                 built_in.add(key)
             elif listed := [*entry.get("member", ()), *entry.get("uniquemember", ()), *entry.get("memberuid", ())]:
@@ -78,6 +80,7 @@ def _name_by_login(directory: Directory) -> dict[str, str]:
     return ids | {key: key for key in directory.accounts}
 
 
+@lru_cache(maxsize=2**15)
 def _key(dn: str) -> str:
     """The same text for every spelling of a DN."""
     dn = dn.casefold().partition("#'")[0].replace("\\2c", "\\,")

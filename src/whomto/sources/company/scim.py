@@ -3,7 +3,7 @@
 import msgspec
 
 from whomto.errors import InputError
-from whomto.sources.company.directory import Account, Directory
+from whomto.sources.company.directory import Account, Directory, keyword
 from whomto.sources.company.records import Record, has_keys, read_records
 from whomto.sources.export import Export, Options
 from whomto.sources.opening import AnyPath
@@ -90,19 +90,19 @@ def _add_groups(directory: Directory, resources: list[_Resource]) -> None:
         for group in item.groups:
             directory.memberships.append((item.key, names.get(str(group.value)) or group.display or ""))
         for member in item.members or ():
-            if (key := str(member.value).strip()) and key not in names and member.type.lower() != "group":
+            if (key := str(member.value).strip()) and key not in names and keyword(member.type) != "group":
                 directory.accounts.setdefault(key, Account(key, member.display, active=not has_users))
                 directory.memberships.append((key, item.display_name or ""))
 
 
 def _at_work(values: tuple[_Value, ...]) -> _Value:
     """The primary one, but never one of the home."""
-    choices = (value for value in values if value.type.lower() != "home")
-    return max(choices, key=lambda value: (value.primary, value.type.lower() == "work"), default=_Value())
+    choices = (value for value in values if keyword(value.type) != "home")
+    return max(choices, key=lambda value: (value.primary, keyword(value.type) == "work"), default=_Value())
 
 
 def _account(user: _Resource) -> Account:
-    manager, kind = user.job.manager, user.user_type.strip().lower()
+    manager, kind = user.job.manager, keyword(user.user_type)
     return Account(
         id=user.key,
         name=user.display_name or (None if user.name.given_name else user.name.formatted),
