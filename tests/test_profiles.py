@@ -142,7 +142,7 @@ def statuses(workspace, person):
 
 
 def attendee(workspace, **columns):
-    workspace.import_(attendees=pl.DataFrame(columns))
+    workspace.import_(attendees=pl.DataFrame(columns), force=True)
 
 
 @pytest.mark.parametrize("service", ["searxng", "brave"])

@@ -20,7 +20,7 @@ from whomto.threads import set_threads
 if TYPE_CHECKING:
     from whomto.workspace.profiles import Missing, Profiles, Summary
 
-app = Typer(no_args_is_help=True, rich_markup_mode=None, help="From names to facts, by way of homepages.")
+app = Typer(no_args_is_help=True, rich_markup_mode=None, help="From names to facts, by way of homepages or OpenAlex.")
 
 People = Annotated[list[str] | None, Argument(metavar="[PERSON]...", help="Only these people.")]
 AllowHost = Annotated[
@@ -92,7 +92,7 @@ def review(
     if not rows:
         tell("No page of theirs is known." if person else "No page waits for review.")
     elif accept or reject or asks:
-        tell("Lists change after `whomto profiles fetch` and `whomto profiles extract`.")
+        tell("Lists change after `whomto profiles fetch` and `extract`; for authors, after `whomto profiles enrich`.")
     else:
         tell("Decide with: whomto profiles review PERSON --accept URL (or --reject URL)")
 
@@ -142,6 +142,39 @@ def extract(
     people = counted(found.facts["person"].n_unique(), "person", "people")
     print(f"Found {counted(found.facts.height, 'fact')} about {people} on {counted(found.pages, 'page')}.")
     tell(f"Wrote them to {out}." if saved else "They are imported. Next: whomto recommend PERSON")
+
+
+@app.command()
+def enrich(
+    people: People = None,
+    orcid: Annotated[bool, Option("--orcid", help="Also ask ORCID (non-commercial use only).")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say who would be asked, and how long it takes.")] = False,
+    delay: Delay = 0.1,
+    refresh: Refresh = False,
+    as_json: Json = False,
+    folder: Folder = DEFAULT_FOLDER,
+    threads: Threads = None,
+) -> None:
+    """Import papers, topics and affiliations from OpenAlex.
+
+    It receives the names of those who take part. A free key in WHOMTO_OPENALEX_KEY raises its daily quota.
+    """
+    with _opened(folder, threads) as profiles:
+        found = profiles.enrich(
+            *people or (), orcid=orcid, delay=delay, refresh=refresh, dry_run=dry_run, announce=tell
+        )
+    if as_json:
+        print_json(asdict(found))
+    if as_json or dry_run:
+        return
+    _show_missing([one for one in found.missing if one.why != found.stopped])
+    print(f"Found {found.people - len(found.missing):,} of {counted(found.people, 'person', 'people')}.", end=" ")
+    print(f"Imported {counted(found.papers, 'paper')} and {counted(found.facts, 'fact')}.")
+    if found.waiting:
+        print(f"{counted(found.waiting, 'author profile waits', 'author profiles wait')} for review.")
+    if found.left:
+        print(f"{counted(found.left, 'person is', 'people are')} left: {found.stopped or 'run this again'}.")
+    tell("Next: whomto profiles review, then this again" if found.waiting else "Next: whomto recommend PERSON")
 
 
 @app.command()

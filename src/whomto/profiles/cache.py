@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +18,22 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
 
 
+def erase_all_but(root: Path, people: Iterable[str]) -> None:
+    kept = set(map(_digest, people))
+    for folder in root.glob("*/"):
+        if folder.name not in kept:
+            shutil.rmtree(folder)
+
+
 class Cache:
     """Each entry is a file: a line of JSON, then any content. A damaged one counts as absent."""
 
     def __init__(self, root: Path, person: str) -> None:
         self._folder = root / _digest(person)
+
+    def section(self, name: str) -> "Cache":
+        """A part that can be erased alone."""
+        return Cache(self._folder, name)
 
     def note(self, key: str) -> Any:
         return self._read(key, _NOTE)[0]
@@ -30,7 +42,7 @@ class Cache:
         self._write(key, _NOTE, value, b"")
 
     def _write(self, key: str, ending: str, value: Any, content: bytes) -> None:
-        for folder in (self._folder.parent, self._folder):
+        for folder in (self._folder.parent.parent, self._folder.parent, self._folder):
             folder.mkdir(0o700, exist_ok=True)
         descriptor, draft = tempfile.mkstemp(dir=self._folder)
         with os.fdopen(descriptor, "wb") as file:
@@ -50,6 +62,10 @@ class Cache:
 
     def erase_downloads(self) -> None:
         for file in self._folder.glob(f"*{_DOWNLOAD}"):
+            file.unlink()
+
+    def erase_notes(self) -> None:
+        for file in self._folder.glob(f"*{_NOTE}"):
             file.unlink()
 
     def _read(self, key: str, ending: str) -> tuple[Any, bytes]:

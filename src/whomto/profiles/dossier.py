@@ -1,9 +1,10 @@
-"""One person's homepages on their way from found to reviewed to fetched."""
+"""One person's homepages and author profiles on their way from found to reviewed to fetched."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
+from whomto.profiles.authors import SERVICES, TWIN, author_address
 from whomto.profiles.cache import Cache
 from whomto.profiles.fetch import as_page, fetch_site, place
 from whomto.profiles.find import Candidate, find_homepages, given_addresses
@@ -40,9 +41,22 @@ class Dossier:
             known[place(found.url)] = found, "waiting" if found.doubt else "sure"
         for url in given_addresses(self.subject)[0]:
             known[place(url)] = Candidate(url), "given"
+        return self._reviewed(known, of_authors=False)
+
+    def authors(self) -> list[tuple[Candidate, Status]]:
+        """The profiles at OpenAlex and ORCID that may be theirs."""
+        notes = (self.cache.section("authors").note(f"{service} {self._key}") or [] for service in SERVICES)
+        found = (Candidate(**fields) for note in notes for fields in note)
+        return self._reviewed({place(c.url): (c, "waiting" if c.doubt else "sure") for c in found}, of_authors=True)
+
+    def keep_authors(self, service: str, found: list[Candidate]) -> None:
+        self.cache.section("authors").keep_note(f"{service} {self._key}", [asdict(candidate) for candidate in found])
+
+    def _reviewed(self, known: dict[str, tuple[Candidate, Status]], of_authors: bool) -> list[tuple[Candidate, Status]]:
         for url, accepted in self.reviews.items():
-            candidate = known[place(url)][0] if place(url) in known else Candidate(url)
-            known[place(url)] = candidate, "accepted" if accepted else "rejected"
+            if place(url) in known or bool(author_address(url)) == of_authors:
+                candidate = known[place(url)][0] if place(url) in known else Candidate(url)
+                known[place(url)] = candidate, "accepted" if accepted else "rejected"
         return list(known.values())
 
     def _with_status(self, *wanted: Status) -> list[str]:
@@ -67,7 +81,7 @@ class Dossier:
             self.failure = str(error)
             return
         if self.has_twin:
-            found = [replace(one, doubt=one.doubt or "two on the list have this name and affiliation") for one in found]
+            found = [replace(one, doubt=one.doubt or TWIN) for one in found]
         self.cache.keep_note(self._key, [asdict(candidate) for candidate in found])
 
     async def fetch(self, web: Web) -> None:

@@ -104,8 +104,16 @@ class Subject:
                 opening.append(block.text[:_LEAD_CHARACTERS])
             length += len(block.text) * (not block.furniture)
         sentences = [part for text in opening for part in _SENTENCE_END.split(unaccented(text))]
+        return any(_is_at(place, text) for place in self._places for text in sentences)
+
+    def is_at(self, institution: str) -> bool:
+        """Whether the name of an institution is their affiliation."""
+        return any(_is_at(place, unaccented(institution)) for place in self._places)
+
+    @cached_property
+    def _places(self) -> list[str]:
         places = [place.strip() for place in re.split(r"[;/|]", unaccented(self.affiliation or ""))]
-        return any(_is_at(place, text) for place in places if not _NO_PLACE.fullmatch(place) for text in sentences)
+        return [place for place in places if not _NO_PLACE.fullmatch(place)]
 
 
 def _is_at(affiliation: str, sentence: str) -> bool:

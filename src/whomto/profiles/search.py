@@ -48,14 +48,11 @@ class Services:
     @classmethod
     def set_up(cls, searxng: str | None, search_orcid: bool) -> "Services":
         searxng = searxng or os.environ.get("WHOMTO_SEARXNG_URL")
-        key = os.environ.get("WHOMTO_BRAVE_KEY", "").strip()
-        if not re.fullmatch(r"[!-~]*", key):
-            raise InputError("WHOMTO_BRAVE_KEY holds spaces or characters that no key has. Copy the key again.")
         return cls(
-            _base(searxng, "SearXNG").removesuffix("/search") if searxng else None,
-            _base(os.environ.get("WHOMTO_BRAVE_URL") or _BRAVE, "Brave"),
-            key or None,
-            _base(os.environ.get("WHOMTO_ORCID_URL") or _ORCID, "ORCID"),
+            base_address(searxng, "SearXNG").removesuffix("/search") if searxng else None,
+            base_address(os.environ.get("WHOMTO_BRAVE_URL") or _BRAVE, "Brave"),
+            secret("WHOMTO_BRAVE_KEY"),
+            orcid_base(),
             search_orcid,
         )
 
@@ -64,7 +61,18 @@ class Services:
         return bool(self.searxng or self.brave_key or self.search_orcid)
 
 
-def _base(address: str, service: str) -> str:
+def secret(variable: str) -> str | None:
+    key = os.environ.get(variable, "").strip()
+    if not re.fullmatch(r"[!-~]*", key):
+        raise InputError(f"{variable} holds spaces or characters that no key has. Copy the key again.")
+    return key or None
+
+
+def orcid_base() -> str:
+    return base_address(os.environ.get("WHOMTO_ORCID_URL") or _ORCID, "ORCID")
+
+
+def base_address(address: str, service: str) -> str:
     if base := web_address(address):
         return base.partition("?")[0].rstrip("/")
     raise InputError(f"The address of {service} must start with http:// or https://, and name a host.")
@@ -99,7 +107,7 @@ class Search:
             hits = await self._ask("Brave", url, key, cache, _brave_hits)
         if services.search_orcid:
             terms = {"given-and-family-names": subject.name, "affiliation-org-name": subject.affiliation}
-            query = " AND ".join(f'{name}:"{_quotable(text)}"' for name, text in terms.items() if text)
+            query = " AND ".join(f'{name}:"{quotable(text)}"' for name, text in terms.items() if text)
             path = f"expanded-search/?{urlencode({'q': query, 'rows': _MOST_RECORDS})}"
             for record in await self._ask_orcid(path, cache, _orcid_records):
                 hits += [Hit(url) for url in await self.listed(record, cache)]
@@ -146,7 +154,7 @@ class Search:
         return answer
 
 
-def _quotable(text: str) -> str:
+def quotable(text: str) -> str:
     return re.sub(r'["\\]', " ", text)
 
 

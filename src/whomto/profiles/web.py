@@ -28,9 +28,9 @@ _STUB_BYTES = 2000  # A page this short with a refresh is only a signpost.
 class FetchError(Exception):
     """One address gave nothing. The message says why, as a clause."""
 
-    def __init__(self, cause: str, status: int | None = None) -> None:
+    def __init__(self, cause: str, status: int | None = None, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(cause)
-        self.status = status
+        self.status, self.headers = status, headers or {}
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,9 @@ class Web:
         """Obeys robots.txt at every redirect. Raises FetchError."""
         return await self._follow(address, {}, MOST_BYTES, crawling=True)
 
-    async def api(self, address: str, headers: Mapping[str, str]) -> Download:
+    async def api(self, address: str, headers: Mapping[str, str], most: int = 0) -> Download:
         """A service's reply. The headers may hold a key, so they never go to another origin."""
-        return await self._follow(address, headers, MOST_BYTES)
+        return await self._follow(address, headers, most or MOST_BYTES)
 
     async def _follow(self, address: str, headers: Mapping[str, str], most: int, *, crawling: bool = False) -> Download:
         url = first = _checked(address)
@@ -83,12 +83,12 @@ class Web:
             reply, content = await self._patiently(url, headers if _origin(url) == _origin(first) else {}, most)
             target = reply.headers["location"] if reply.has_redirect_location else None
             if not (target or reply.is_success):
-                raise FetchError(f"the server answered {reply.status_code}", reply.status_code)
+                raise FetchError(f"the server answered {reply.status_code}", reply.status_code, reply.headers)
             if not target and crawling and len(content) < _STUB_BYTES and (refresh := _REFRESH.search(content)):
                 target = unescape(refresh[1].decode(errors="replace"))
             if not target:
-                if len(content) > MOST_BYTES:
-                    raise FetchError(f"it is larger than {MOST_BYTES // 1_000_000} MB")
+                if len(content) > (limit := max(most, MOST_BYTES)):  # The start of a long robots.txt will do.
+                    raise FetchError(f"it is larger than {limit // 1_000_000} MB")
                 return Download(str(url), reply.headers.get("content-type", "").lower(), content)
             url = _checked(target, url)
         raise FetchError(f"it redirects more than {MOST_REDIRECTS} times")

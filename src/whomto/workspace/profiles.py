@@ -1,4 +1,4 @@
-"""The API from names to facts: find homepages, review them, fetch them, extract."""
+"""The API from names to facts: find homepages, review them, fetch them, extract; or ask OpenAlex and ORCID."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -10,36 +10,36 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from whomto.errors import InputError, UnknownPersonError, WorkspaceError
-from whomto.network.network import Network
-from whomto.network.roster import roster
+from whomto.network.network import Network, row_of
+from whomto.network.roster import listed_rows
 from whomto.network.tables import NUMBER, SCHEMAS, TEXT, Tables
-from whomto.profiles.cache import Cache
+from whomto.profiles.authors import author_address
+from whomto.profiles.bibliography import bibliography
+from whomto.profiles.cache import Cache, erase_all_but
 from whomto.profiles.crawl import Crawl
 from whomto.profiles.dossier import Dossier
+from whomto.profiles.enrich import Enrichment
 from whomto.profiles.find import as_address
 from whomto.profiles.identity import Subject, words
 from whomto.profiles.pages import Page
+from whomto.profiles.scholarly import OpenAlex, Orcid
 from whomto.profiles.search import Search, Services
 from whomto.progress import Progress
 from whomto.workspace import output
+from whomto.workspace.enriching import Enriched, plan, to_stderr
+from whomto.workspace.enriching import Missing as Missing
 from whomto.workspace.files import replaced
 from whomto.workspace.people import Reference, find
 from whomto.workspace.recommender import FilePath
 from whomto.workspace.reviews import read_reviews, record_reviews
+from whomto.workspace.settings import read_settings
 from whomto.workspace.store import Store
 
-SOURCE = "profiles"
+SOURCE, ENRICHED = "profiles", "enriched"
 
 _SUBJECT = ("id", "name", "institution", "email", "homepage")
 _REVIEW_COLUMNS = ("person", "name", "affiliation", "status", "url", "title", "chance", "doubt")
 _REVIEW_SCHEMA = {column: NUMBER if column == "chance" else TEXT for column in _REVIEW_COLUMNS}
-
-
-@dataclass(frozen=True)
-class Missing:
-    person: str
-    name: str
-    why: str
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Extracted:
 
 
 class Profiles:
-    """`Workspace.profiles`. It concerns everybody in the people and attendees tables who is active and consents."""
+    """`Workspace.profiles`. It concerns everybody on a list of people or attendees who takes part."""
 
     def __init__(
         self, store: Store, network: Callable[[], Network], import_: Callable[[Tables, str], object], progress: Progress
@@ -94,7 +94,8 @@ class Profiles:
                 "set WHOMTO_BRAVE_KEY, give --orcid, or import a homepage column."
             )
         for dossier in wanted if refresh else ():
-            dossier.cache.erase()
+            dossier.cache.erase_notes()
+            dossier.cache.erase_downloads()
         crawl.each("Searching", wanted, lambda dossier: dossier.find(web, search))
         if outage := search.outage():
             raise InputError(f"{outage}. Once that is fixed, run this again: it goes on where it stopped.")
@@ -105,7 +106,8 @@ class Profiles:
     ) -> pl.DataFrame:
         """The pages that wait for review; or all of one person's, after accepting or rejecting any addresses.
 
-        The columns are person, name, affiliation, status, url, title, chance and doubt.
+        Author profiles at OpenAlex and ORCID count as pages. The columns are person, name, affiliation, status, url,
+        title, chance and doubt.
         """
         decisions = dict.fromkeys(_addresses(accept), True) | dict.fromkeys(_addresses(reject), False)
         if decisions and person is None:
@@ -117,7 +119,7 @@ class Profiles:
         rows = [
             (dossier.subject.id, dossier.subject.name, dossier.subject.affiliation, status, *astuple(candidate))
             for dossier in dossiers
-            for candidate, status in dossier.candidates()
+            for candidate, status in dossier.candidates() + dossier.authors()
             if person is not None or status == "waiting"
         ]
         return pl.DataFrame(rows, schema=_REVIEW_SCHEMA, orient="row")
@@ -163,6 +165,65 @@ class Profiles:
             self._import({"facts": facts}, SOURCE)
         return Extracted(facts, len(pages), missing, notes)
 
+    def enrich(
+        self,
+        *people: Reference,
+        orcid: bool = False,
+        delay: float = 0.1,
+        refresh: bool = False,
+        dry_run: bool = False,
+        announce: Callable[[str], None] = to_stderr,
+    ) -> Enriched:
+        """Get papers, topics and affiliations from OpenAlex, and from ORCID if `orcid`, as the source `enriched`.
+
+        It looks up `people`, by default all who get lists. Before anything is sent, `announce` is told who receives
+        the names and how long it takes. When a quota is spent it imports what it has; the next call goes on.
+        """
+        crawl = Crawl((), delay, self._progress)
+        services: list[OpenAlex | Orcid] = [OpenAlex(crawl.services(), delay)]
+        services += [Orcid(crawl.services(), delay)] if orcid else []
+        wanted = self._enrichments(people)
+        if dry_run:
+            wanted = [Enrichment(one.dossier, afresh=refresh) for one in wanted]
+        for one in wanted if refresh and not dry_run else ():
+            one.start_again()
+        announce(said := plan(wanted, services, delay))
+
+        def left(those: list[Enrichment]) -> list[Dossier]:
+            return [one.dossier for one in those if not all(one.is_done(service.name) for service in services)]
+
+        async def look_up(dossier: Dossier) -> None:
+            if self._gets_lists(dossier.subject.id):  # A run is long enough for somebody to opt out.
+                await Enrichment(dossier).run(services)
+
+        if dry_run:
+            return Enriched(said, len(wanted), 0, 0, 0, len(left(wanted)), None, [])
+        crawl.each("Looking up", left(wanted), look_up)
+        profiles = {one.dossier.subject.id: one.profiles() for one in self._enrichments(())}
+        tables = bibliography(profiles, self._listed()["name"])
+        self._import(tables, ENRICHED)
+        if outage := next(filter(None, (service.outage for service in services)), None):
+            raise InputError(f"{outage}. Once that is fixed, run this again: it goes on where it stopped.")
+        wanted = [one for one in wanted if one.dossier.subject.id in profiles]
+        subjects = ((one.dossier.subject, one) for one in wanted)
+        return Enriched(
+            said,
+            len(wanted),
+            tables["papers"].height,
+            tables["facts"].height,
+            sum(status == "waiting" for one in wanted for _, status in one.dossier.authors()),
+            len(left(wanted)),
+            next(filter(None, (service.spent for service in services)), None),
+            [Missing(subject.id, subject.name, one.lack()) for subject, one in subjects if not profiles[subject.id]],
+        )
+
+    def _gets_lists(self, person: str) -> bool:
+        network = self._network()
+        return (row := row_of(network.people, person)) is not None and bool(network.eligible[row])
+
+    def _enrichments(self, people: Iterable[Reference]) -> list[Enrichment]:
+        return [Enrichment(dossier) for dossier in self._dossiers(people, members_only=True)]
+
     def train(self, folder: FilePath | None = None, *, out: FilePath, tagger: bool | str | Path | None = None) -> int:
         """Adapt the relation classifier to the fetched pages and CVs, or a folder's. Returns the number of labels.
 
@@ -198,15 +259,16 @@ class Profiles:
         people = self._listed().filter("active").select(_SUBJECT).rename({"institution": "affiliation"})
         return people, pages, missing, []
 
-    def _dossiers(self, people: Iterable[Reference]) -> list[Dossier]:
-        """Of `people`, or of all. What is cached on somebody who has since left or withdrawn is erased."""
+    def _dossiers(self, people: Iterable[Reference], *, members_only: bool = False) -> list[Dossier]:
+        """Of `people`, or of all. What is cached on somebody who has since left, paused or opted out is erased."""
         network, listed = self._network(), self._listed()
-        for person in listed.filter(~pl.col("active"))["id"]:
-            Cache(self._cache, person).erase()
-        subjects = [Subject(*row) for row in listed.filter("active").select(_SUBJECT).iter_rows()]
-        keys = {s.id: (s.name_words[0], s.name_words[-1], *words(s.affiliation or "")) for s in subjects}
+        erase_all_but(self._cache, listed.filter("active")["id"])
+        everybody = [Subject(*row) for row in listed.select(_SUBJECT).iter_rows()]
+        keys = {s.id: (s.name_words[0], s.name_words[-1], *words(s.affiliation or "")) for s in everybody}
+        taking_part = set(listed.filter("eligible" if members_only else "active")["id"])
+        subjects = [subject for subject in everybody if subject.id in taking_part]
         wanted = {str(reference): network.people["id"][find(network, reference)] for reference in people}
-        if unlisted := [reference for reference, person in wanted.items() if person not in keys]:
+        if unlisted := [reference for reference, person in wanted.items() if person not in taking_part]:
             raise UnknownPersonError(f"'{unlisted[0]}' is not among the listed people who take part.")
         sharing, reviews = Counter(keys.values()), read_reviews(self._reviews)
         return [
@@ -216,22 +278,27 @@ class Profiles:
         ]
 
     def _listed(self) -> pl.DataFrame:
-        """Without the co-authors and others whom only events mention: nobody asked them."""
-        tables = {name: pl.DataFrame(schema=schema) for name, schema in SCHEMAS.items()}
+        """The network's people, without the co-authors and others whom only events mention: nobody asked them."""
         pointer = self._store.pointer()
-        for stored in sorted(pointer.tables if pointer else (), key=lambda stored: stored.source or ""):
-            if stored.table in ("people", "attendees"):
-                tables[stored.table] = pl.concat([tables[stored.table], self._store.read_table(stored)])
-        if tables["people"].is_empty() and tables["attendees"].is_empty():
+        stored = sorted(pointer.tables if pointer else (), key=lambda stored: stored.source or "")
+        lists = [one for one in stored if one.table in ("people", "attendees") and one.rows and one.role != "works"]
+        if not lists:
             raise WorkspaceError(
                 "There is no list of people to profile. Import attendees.csv with name and affiliation."
             )
-        return roster(tables, pl.Series(dtype=pl.String), []).filter("listed")
+        tables = {name: pl.DataFrame(schema=SCHEMAS[name]) for name in ("people", "attendees")}
+        for one in lists:
+            if one.system is None:
+                tables[one.table] = pl.concat([tables[one.table], self._store.read_table(one)])
+        on_staff = pl.col("id").is_in(listed_rows(tables["people"], tables["attendees"])["id"].implode())
+        # Staff who do not attend are never asked to agree.
+        agrees = pl.col("member") | pl.col("consent").fill_null(not read_settings(self._reviews).opt_in)
+        return self._network().people.filter(pl.col("member") | on_staff).with_columns(pl.col("active") & agrees)
 
 
 def _addresses(texts: str | Iterable[str]) -> Iterable[str]:
     for text in [texts] if isinstance(texts, str) else texts:
-        if not (url := as_address(text)):
+        if not (url := author_address(text) or as_address(text)):
             raise InputError(f"'{text}' is not a web address. Write it like https://example.org/~name/.")
         yield url
 

@@ -37,6 +37,7 @@ _ASKING = (
     " primary professional s separated the to what which you your"
 )
 _CONSENT = re.compile(r"consent|match.?making|whomto|(opt.?in|agree|take part).*networking|networking.*opt.?in", re.I)
+_NEGATION = re.compile(r"\b(out|not|never|exclude|remove|hide|object)\b|n['\u2019]t\b|^\W*no\b", re.I)
 _UNFILLED = "Info Requested"
 
 
@@ -106,8 +107,6 @@ def attendees(
 ) -> pl.DataFrame:
     """The `typed_rows` of a `loaded` sheet. `used` are the headings that the caller reads itself."""
     positions = _positions(sheet, fixed, options)
-    if (refusal := refusal_column(sheet.header)) and "consent" not in options.columns:
-        positions[refusal] = sheet.header.index(refusal)  # for `typed_rows` to refuse
     taken = {*positions.values(), *(position(sheet, headings) for headings in used)}
     if unused := [name.strip() for at, name in enumerate(sheet.header) if name.strip() and at not in taken]:
         notes.append(f"{sheet.name}: dropped {counted(len(unused), 'unused column')}: {', '.join(unused)}.")
@@ -129,6 +128,12 @@ def _positions(sheet: Sheet, fixed: Headings, options: Options) -> dict[str, int
         positions.pop("name", None)
     if "consent" not in chosen:
         asked = [at for at, heading in enumerate(sheet.header) if _CONSENT.search(heading)]
+        negative = (sheet.header[at] for at in asked if _NEGATION.search(sheet.header[at]))
+        if refusal := refusal_column(sheet.header) or next(negative, None):
+            raise InputError(
+                f"{sheet.name}: under {refusal!r}, a yes seems to mean no. Turn it into a column 'consent', with yes "
+                'for those who take part, or name that column with --map "consent=HEADING".'
+            )
         if len(asked) > 1 and not has(sheet, "consent"):
             raise InputError(
                 f"{sheet.name}: {sheet.header[asked[0]]!r} and {sheet.header[asked[1]]!r} could both be the consent "

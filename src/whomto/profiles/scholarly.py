@@ -1,0 +1,186 @@
+"""The APIs of OpenAlex and ORCID: what to ask, and when to try again or to stop."""
+
+import asyncio
+import os
+import re
+from collections.abc import Mapping
+from typing import TypeVar
+from urllib.parse import urlencode, urlsplit
+
+import msgspec
+
+from whomto.network.notes import counted
+from whomto.profiles.authors import Author, author_address
+from whomto.profiles.identity import Subject
+from whomto.profiles.search import base_address, orcid_base, quotable, secret
+from whomto.profiles.web import FetchError, Web
+from whomto.sources.conference import openalex, orcid
+
+PAGE = 100
+
+_Reply = TypeVar("_Reply")
+_MOST_BYTES = 50_000_000  # A page may hold 100 works of 100 authors each.
+_TRIES = 3
+_MOST_FAILURES = 5
+_SEARCH_CREDITS = 10
+_RECENT_YEARS = 2
+_AUTHOR_FIELDS = (
+    "id,display_name,display_name_alternatives,orcid,works_count,affiliations,last_known_institutions,topics"
+)
+_WORK_FIELDS = "id,doi,display_name,publication_year,primary_location,authorships,abstract_inverted_index"
+
+
+class Service:
+    """One run's requests, one at a time. Raises FetchError; once it has stopped, without asking."""
+
+    def __init__(self, name: str, base: str, headers: Mapping[str, str], web: Web, delay: float) -> None:
+        self.name, self.host = name, urlsplit(base).hostname
+        self._base, self._headers, self._web, self._delay = base, headers, web, delay
+        self._turn, self._failures, self._has_answered = asyncio.Lock(), list[str](), False
+        self.spent: str | None = None
+        """That the quota is spent, and when to go on."""
+
+    @property
+    def outage(self) -> str | None:
+        """Why it failed, if it never answered in this run or was given up on."""
+        is_down = self._failures and (not self._has_answered or len(self._failures) >= _MOST_FAILURES)
+        return self._failures[-1] if is_down else None
+
+    async def _ask(self, path: str, shape: type[_Reply], **fields: object) -> _Reply | None:
+        """None if there is no such record, or it is locked."""
+        async with self._turn:  # So that those who wait learn of a stop.
+            if self.spent or len(self._failures) >= _MOST_FAILURES:
+                raise FetchError(self.spent or self._failures[-1])
+            try:
+                content = await self._download(f"{self._base}/{path}?{urlencode(fields)}".removesuffix("?"))
+                reply = msgspec.json.decode(content, type=shape, strict=False)
+            except FetchError as error:
+                if error.status == 429:
+                    self.spent = self._when(error.headers)
+                    raise FetchError(self.spent) from error
+                if fields or error.status not in (404, 409, 410):
+                    is_key = self.name == "OpenAlex" and error.status in (401, 403)
+                    raise self._failure(f"{error}{'; check WHOMTO_OPENALEX_KEY' * is_key}") from error
+                reply = None
+            except (ValueError, RecursionError) as error:
+                raise self._failure("its reply is not the JSON of its API; check its address") from error
+            self._failures.clear()
+            self._has_answered = True
+            return reply
+
+    def _failure(self, cause: str) -> FetchError:
+        self._failures.append(f"{self.name} failed: {cause}")
+        return FetchError(self._failures[-1])
+
+    async def _download(self, url: str) -> bytes:
+        """`Web` waits briefly for a busy server. This waits longer, also after a failure."""
+        for attempt in range(_TRIES - 1):
+            try:
+                return (await self._web.api(url, self._headers, _MOST_BYTES)).content
+            except FetchError as error:
+                may_pass = error.status in (None, 500, 502, 503, 504, 429) and not _is_spent(error)
+                if not may_pass:
+                    raise
+            await asyncio.sleep(10 * self._delay * 4**attempt)
+        return (await self._web.api(url, self._headers, _MOST_BYTES)).content
+
+    def _when(self, headers: Mapping[str, str]) -> str:
+        wait = headers.get("x-ratelimit-reset") or headers.get("retry-after", "")
+        hours = -(-int(wait) // 3600) if re.fullmatch(r"[0-9]{1,6}", wait) else 0
+        return f"{self.name}'s quota is spent; run this again " + (f"in {counted(hours, 'hour')}" if hours else "later")
+
+
+def _is_spent(error: FetchError) -> bool:
+    """429 also means too many requests in one second."""
+    left = re.fullmatch(r"[0-9]{1,9}(\.[0-9]*)?", error.headers.get("x-ratelimit-remaining", ""))
+    return error.status == 429 and left is not None and float(left[0]) < _SEARCH_CREDITS
+
+
+class _Page(msgspec.Struct):
+    meta: openalex.Meta
+    results: list[openalex.Record]
+
+
+class OpenAlex(Service):
+    def __init__(self, web: Web, delay: float) -> None:
+        base = base_address(os.environ.get("WHOMTO_OPENALEX_URL") or "https://api.openalex.org", "OpenAlex")
+        key = secret("WHOMTO_OPENALEX_KEY")
+        super().__init__("OpenAlex", base, {"Authorization": f"Bearer {key}"} if key else {}, web, delay)
+        self.has_key = bool(key)
+
+    async def _page(self, path: str, select: str, **fields: object) -> _Page:
+        page = await self._ask(path, _Page, **fields, select=select, per_page=PAGE)
+        return page or _Page(openalex.Meta(), [])
+
+    async def with_orcid(self, ids: list[str]) -> list[Author]:
+        return _authors((await self._page("authors", _AUTHOR_FIELDS, filter=f"orcid:{'|'.join(ids)}")).results)
+
+    async def named(self, subject: Subject) -> tuple[list[Author], bool]:
+        """And whether there are more. The words are in lower case and bare, so none is an operator."""
+        page = await self._page("authors", _AUTHOR_FIELDS, search=_name(subject))
+        return _authors(page.results), (page.meta.count or 0) > len(page.results)
+
+    async def author(self, key: str) -> openalex.Record | None:
+        """One that was merged comes back with the other's id."""
+        record = await self._ask(f"authors/{key}", openalex.Record)
+        return record if record and openalex.author_id(record) else None
+
+    async def works(self, key: str, cursor: str) -> tuple[list[openalex.Record], str | None]:
+        """A page, the latest first, and the next cursor."""
+        fields = {"filter": f"authorships.author.id:{key}", "sort": "publication_date:desc", "cursor": cursor}
+        page = await self._page("works", _WORK_FIELDS, **fields)
+        is_last = not page.results or (cursor == "*" and page.meta.count == len(page.results))
+        return page.results, None if is_last else page.meta.next_cursor
+
+
+def _name(subject: Subject) -> str:
+    """The first and the last word: a middle name that the service lacks would hide them."""
+    return " ".join(dict.fromkeys([subject.name_words[0], subject.name_words[-1]]))[:200]
+
+
+def _authors(records: list[openalex.Record]) -> list[Author]:
+    authors = []
+    for record in records:
+        if key := openalex.author_id(record):
+            stays = [(max(one.years or [0]), one.institution) for one in record.affiliations or () if one.institution]
+            latest = max((year for year, _ in stays), default=0)
+            recent = [place for year, place in stays if year >= latest - _RECENT_YEARS]
+            present = list(dict.fromkeys(openalex.names([*(record.last_known_institutions or ()), *recent])))
+            names = [record.display_name or "", *(record.display_name_alternatives or ())]
+            about = ", ".join([counted(record.works_count or 0, "work"), *openalex.names(record.topics)[:2]])
+            past = openalex.names([place for _, place in stays])
+            authors.append(Author(openalex.SITE + key, names, present, past, about))
+    return authors
+
+
+class _Result(msgspec.Struct, rename="kebab"):
+    orcid_id: str
+    given_names: str | None = None
+    family_names: str | None = None
+    credit_name: str | None = None
+    institution_name: list[str] | None = None
+
+
+class _Results(msgspec.Struct, rename="kebab"):
+    expanded_result: list[_Result] | None
+    num_found: int = 0
+
+
+class Orcid(Service):
+    def __init__(self, web: Web, delay: float) -> None:
+        super().__init__("ORCID", orcid_base(), {"Accept": "application/vnd.orcid+json"}, web, delay)
+
+    async def named(self, subject: Subject) -> tuple[list[Author], bool]:
+        """And whether there are more. Results do not say which institution is the present one."""
+        query = f'given-and-family-names:"{quotable(" ".join(subject.name.split(",", 1)[::-1]).strip()[:200])}"'
+        reply = await self._ask("expanded-search/", _Results, q=query, rows=PAGE) or _Results(None)
+        authors = [
+            Author(url, [f"{one.given_names or ''} {one.family_names or ''}", one.credit_name or ""], places, [])
+            for one in reply.expanded_result or ()
+            if (url := author_address(one.orcid_id))
+            for places in [one.institution_name or []]
+        ]
+        return authors, reply.num_found > len(authors)
+
+    async def record(self, key: str) -> orcid.Record | None:
+        return await self._ask(f"{key}/record", orcid.Record)
