@@ -16,7 +16,6 @@ _MOST_DRAWN = 6
 _VERBS = {"publication": "wrote", "bookmark": "bookmarked", "other": ""}
 _TO_PEOPLE = ("advisor",)
 _DIRECTED = {"follows": Step("follows", 1), "followed by": Step("follows", -1)}
-_DRAWN_TOPICS = ("Connections", "Org chart")
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,7 @@ class WordedPath:
 
 @dataclass(frozen=True)
 class Connections:
+    reason: str | None
     paths: list[WordedPath]
     paths_drawn: dict[str, Drawing]
     rest: str | None
@@ -47,10 +47,12 @@ class Connections:
 def connections(why: "Explanation") -> Connections:
     paths = why.walk.paths if why.walk else []
     org = next((tie for tie in why.ties if tie.kind == "org"), None)
-    ties = [tie for tie in why.ties if tie is not org]
+    # The paths already lead through co-authors.
+    ties = [tie for tie in why.ties if tie is not org and not (paths and "wrote with" in tie.relations)]
     # Groups and people take turns, so that both kinds are drawn where few fit.
     in_turns = sorted(ties, key=lambda tie: [other for other in ties if other.kind == tie.kind].index(tie))
     return Connections(
+        reason=why.reason,
         paths=[_worded(path, why.walk) for path in paths if why.walk],
         paths_drawn=_drawn([_path_route(path, paths[0].weight) for path in paths]),
         rest=_percent(why.walk.rest / why.walk.score) if why.walk and paths and why.walk.rest > 1e-9 else None,
@@ -63,7 +65,9 @@ def connections(why: "Explanation") -> Connections:
             if org
         },
         more={
-            share.topic: share.evidence for share in why.shares if share.evidence and share.topic not in _DRAWN_TOPICS
+            share.topic: share.evidence
+            for share in why.shares
+            if share.evidence and not (org and share.topic == "Org chart")
         },
     )
 

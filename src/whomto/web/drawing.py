@@ -4,6 +4,7 @@ The reader is at the top and the other person at the bottom, since a phone has h
 """
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -13,7 +14,7 @@ from typing import Literal, NamedTuple
 Look = Literal["end", "somebody", "thing"]
 
 _LETTER, _LINE = 6.7, 15  # A letter's mean width and a line's height, at the 12px of .drawing.
-_PADDING, _GUTTER, _GAP = 7, 8, 58
+_PADDING, _GUTTER, _GAP = 8, 8, 62
 _NARROWEST, _WIDEST, _LANE = 98, 210, 10
 _MOST_LINES = 3
 
@@ -87,6 +88,7 @@ def draw_routes(routes: Iterable[Route], width: int) -> Drawing:
             box.x, box.y, box.height = left + (box.width + spare) / 2, top + height / 2, height
             left += box.width + spare
         top += height + _GAP
+    _straighten(rows, chains, width)
     joins: dict[tuple[Box, ...], tuple[Step, float]] = {}
     for route, chain in zip(kept, chains, strict=True):
         at = [place for place, box in enumerate(chain) if box.stop]
@@ -140,6 +142,18 @@ def _untangle(rows: list[list[Box]], chains: list[list[Box]]) -> None:
         rows[at].sort(key=pull.__getitem__)
 
 
+def _straighten(rows: list[list[Box]], chains: list[list[Box]], width: int) -> None:
+    """Slide each box towards its neighbours above and below, as far as those beside it allow."""
+    inner = range(1, len(rows) - 1)
+    for at in sorted(inner, key=lambda at: -sum(box.width for box in rows[at]))[1:] * 2:
+        row = rows[at]
+        for place, box in [*enumerate(row), *reversed([*enumerate(row)])]:
+            pulls = [c[near].x for c in chains if c[at] is box for near in (at - 1, at + 1) if near in inner]
+            left = row[place - 1].x + row[place - 1].width / 2 + _GUTTER if place else 0
+            right = row[place + 1].x - row[place + 1].width / 2 - _GUTTER if place + 1 < len(row) else width
+            box.x = min(max(fmean(pulls), left + box.width / 2), right - box.width / 2)
+
+
 def _fill(box: Box, room: float) -> None:
     if box.stop:
         box.lines = _wrap(box.stop.name, room - 2 * _PADDING)
@@ -170,14 +184,16 @@ def _finish(width: int, height: float, boxes: list[Box], joins: dict[tuple[Box, 
     """Join the boxes, from the top down. A label goes where it covers no other; the sentences say it all anyway."""
     lines: list[Line] = []
     labels: list[Label] = []
+    leaving, arriving = Counter(chain[0] for chain in joins), Counter(chain[-1] for chain in joins)
     for chain, (step, weight) in joins.items():
+        clearest = 0.5 + 0.2 * (leaving[chain[0]] > 1) - 0.2 * (arriving[chain[-1]] > 1)  # Away from a fan's hub.
         path, spots = f"M{chain[0].x:.1f} {chain[0].y + chain[0].height / 2:.1f}", []
         for upper, lower in pairwise(chain):
             start, end = upper.y + upper.height / 2, lower.y - lower.height / 2
             middle = (start + end) / 2
             path += f"C{upper.x:.1f} {middle:.1f} {lower.x:.1f} {middle:.1f} {lower.x:.1f} {end:.1f}"
             path += "" if lower.stop else f"v{lower.height:.1f}"
-            for t in (0.5, 0.7, 0.3):
+            for t in (clearest, 0.5, 0.75, 0.25):
                 across, down = t * t * (3 - 2 * t), t * (1.5 - 1.5 * t + t * t)
                 spots.append((upper.x + (lower.x - upper.x) * across, start + (end - start) * down))
         lines.append(Line(path, round(1.25 + 2.25 * weight, 2), step.direction))

@@ -38,6 +38,10 @@ def years(first: int | None, last: int | None) -> str:
     return str(first or (f"until {last}" if last else ""))
 
 
+def sentence(text: str) -> str:
+    return text if text.endswith((".", "?", "!", "…")) else f"{text}."
+
+
 def is_web_address(text: str | None) -> bool:
     return bool(_WEB_ADDRESS.fullmatch(text or ""))
 
@@ -58,6 +62,7 @@ FILTERS = {
     "hue": hue,
     "initials": initials,
     "is_web_address": is_web_address,
+    "sentence": sentence,
     "short_address": short_address,
     "thousands": "{:,}".format,
     "with_code": with_code,

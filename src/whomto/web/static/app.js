@@ -9,11 +9,11 @@ async function load(url, options) {
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
-function complain(place, text) {
+function complain(form, text) {
   const notice = Object.assign(document.createElement("p"), { className: "notice error", textContent: text });
   notice.setAttribute("role", "alert");
   notice.dataset.complaint = "";
-  place.append(notice);
+  (form.closest(".card") ?? form).append(notice);
 }
 
 // A form with data-swap="ID" is sent in the background, and the element with that id in the answer takes the place
@@ -27,7 +27,7 @@ document.addEventListener("submit", async (event) => {
   const body = new FormData(form, event.submitter);
   body.set("in_place", "true");
   form.ariaBusy = "true";
-  old.querySelector("[data-complaint]")?.remove();
+  document.querySelector("[data-complaint]")?.remove();
   try {
     const page = await load(form.action, {
       method: "POST",
@@ -35,8 +35,8 @@ document.addEventListener("submit", async (event) => {
     });
     const id = [form.dataset.whole, old.id].find((id) => id && page.getElementById(id));
     if (!id) {
-      const said = page.querySelector("main .notice, main p");
-      return complain(old, said?.textContent.trim() || "That did not work. Reload the page and try again.");
+      const said = [...page.querySelectorAll("main p:not(:has(.button))")].map((line) => line.textContent).join("\n");
+      return complain(form, said || "That did not work. Reload the page and try again.");
     }
     const fresh = page.getElementById(id);
     keepDrafts(old, fresh, form);
@@ -46,10 +46,15 @@ document.addEventListener("submit", async (event) => {
     announce(fresh.querySelector("[data-announce]")?.textContent ?? "");
     follow();
   } catch {
-    complain(old, "The server could not be reached, so this may not have been saved. Try again.");
+    complain(form, "The server could not be reached, so this may not have been saved. Try again.");
   } finally {
     form.ariaBusy = null;
   }
+});
+
+// A question about some files does not apply to others.
+document.addEventListener("change", ({ target }) => {
+  if (target.type === "file") document.getElementById(target.form.dataset.swap)?.replaceChildren();
 });
 
 /** A comment that is being typed outlives an answer on the same card. */

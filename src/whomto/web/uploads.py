@@ -1,0 +1,96 @@
+"""Uploaded files, which are on the disk only while they are imported."""
+
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fastapi import UploadFile
+from filelock import FileLock, Timeout
+
+from whomto.errors import ConfirmationError, InputError, WorkspaceError
+from whomto.workspace import Workspace
+from whomto.workspace.files import OWNER_ONLY, cause_of, created
+from whomto.workspace.importing import Imported
+
+_FOLDER, _LOCK = "upload", "upload.lock"
+_LONGEST_NAME = 200  # In bytes. File systems allow 255.
+
+FIELDS = {
+    "dates": "Order of dates",
+    "encoding": "Encoding",
+    "map": "Headings",
+    "private": "Private data",
+    "since": "Start date",
+    "source": "Source name",
+}
+"""What the upload page calls the command line's options, which messages name."""
+_OPTION = re.compile(rf"""--({"|".join(FIELDS)})\b( "[^"]*"| day-first\|month-first)?""")
+
+
+def import_uploads(workspace: Workspace, files: Sequence[UploadFile], **options: Any) -> Imported:
+    """`Workspace.import_`, with files called as the admin knows them in the summary and in errors."""
+    with _emptied(workspace.path) as folder:
+
+        def plain(text: str) -> str:
+            return re.sub(re.escape(str(folder)) + r"[/\\]?", "", text)
+
+        try:
+            done = workspace.import_(*_saved(files, folder), **options)
+        except ConfirmationError:
+            raise
+        except InputError as error:
+            raise InputError(plain(str(error))) from None
+    files_read = [replace(file, name=plain(file.name)) for file in done.files]
+    return replace(done, files=files_read, notes=list(map(plain, done.notes)))
+
+
+def in_form_words(message: str) -> str:
+    message = re.sub(r"\b([Pp])ass (?=--)", lambda found: "Set " if found[1] == "P" else "set ", message)
+    return _OPTION.sub(lambda found: f"“{FIELDS[found[1]]}”", message)
+
+
+def delete_leftovers(workspace: Path) -> None:
+    """What a server left that was killed during an import."""
+    if (workspace / _FOLDER).exists():
+        with suppress(Timeout), _emptied(workspace, timeout=0):
+            pass
+
+
+@contextmanager
+def _emptied(workspace: Path, timeout: float = -1) -> Iterator[Path]:
+    """A folder inside the workspace, which only its owner can read, for one import at a time."""
+    folder = workspace / _FOLDER
+    with FileLock(workspace / _LOCK, timeout, mode=OWNER_ONLY):
+        shutil.rmtree(folder, ignore_errors=True)
+        try:
+            folder.mkdir(0o700)
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _saved(files: Sequence[UploadFile], folder: Path) -> list[Path]:
+    paths: dict[str, Path] = {}
+    for file in (file for file in files if file.filename):
+        name = _safe_name(file.filename or "")
+        if name.casefold() in paths:
+            raise InputError(f"Two files are called {name}. Rename one of them.")
+        paths[name.casefold()] = folder / name
+        try:
+            with created(folder / name) as copy:
+                shutil.copyfileobj(file.file, copy)
+        except OSError as error:
+            raise WorkspaceError(f"The server cannot store {name}: {cause_of(error)}. Nothing was changed.") from error
+    if not paths:
+        raise InputError("No file came. Choose at least one.")
+    return list(paths.values())
+
+
+def _safe_name(given: str) -> str:
+    """It keeps its words and its ending, which tell what the file is."""
+    name = re.sub(r"[^\w .,()+@-]", "_", re.split(r"[/\\]", given)[-1])
+    return name.encode()[-_LONGEST_NAME:].decode(errors="ignore").strip(". ") or "file"
