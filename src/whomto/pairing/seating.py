@@ -16,8 +16,8 @@ _Groups = tuple[tuple[int, ...], ...]
 
 _EXHAUSTIVE = 12
 _FAVOURITES, _AT_RANDOM = 12, 2  # For each person, the kinds of try of a swap.
-_TRIES, _FEWEST_SWEEPS, _MOST_SWEEPS = 4_000_000, 40, 2_000
-_REPAIRS, _FRESH_STARTS = 8, 6
+_TRIES, _FEWEST_SWEEPS, _MOST_SWEEPS = 2_400_000, 30, 2_000
+_REPAIRS, _FRESH_STARTS = 8, 200
 
 
 def seat(terms: Terms, people: Array, wishes: Wishes) -> Array:
@@ -35,7 +35,7 @@ def seat(terms: Terms, people: Array, wishes: Wishes) -> Array:
         room = _Room(terms, people[matching.neighbourly(edges)], sizes)
         sweeps = min(max(_TRIES // len(people), _FEWEST_SWEEPS), _MOST_SWEEPS)
         # A long search can afford to start hot; a short one must keep what it was given.
-        room.swap(people, favourites, np.geomspace(POINTS * min(sweeps / 400, 3), POINTS / 16, sweeps))
+        room.swap(people, favourites, np.geomspace(POINTS * min(sweeps / 25, 3), POINTS / 8, sweeps))
     room.repair()
     if len(people) <= matching.EXACT:
         room = _from_scratch(room, people, favourites, sizes)
@@ -102,8 +102,8 @@ def _with_trio(terms: Terms, order: Array) -> Array:
 def _from_scratch(room: _Room, people: Array, favourites: Array, sizes: list[int]) -> _Room:
     """Among few people, no single swap may help. Cooling from the strongest rule down settles one after another."""
     favourites = np.pad(favourites, ((0, 0), (0, _FAVOURITES)), constant_values=-1)
-    heats = np.geomspace(WEIGHTS[RULES[0]] / 4, POINTS / 16, _TRIES // _FRESH_STARTS // max(len(people), 100))
-    for start in range(_FRESH_STARTS):
+    heats = np.geomspace(WEIGHTS[RULES[0]] / 4, POINTS / 16, 10 * len(people))
+    for start in range(min(_TRIES // (len(heats) * len(people)), _FRESH_STARTS)):
         if not len(room.unhappy()):
             break
         fresh = _Room(room.terms, people, sizes)

@@ -15,7 +15,7 @@ def settled(terms: Terms, people: Array, groups: Array, wishes: Wishes) -> Array
         groups[np.setdiff1d(members, _at_peace(terms, people, members))] = -1
     loose = groups < 0
     groups[loose] = groups.max(initial=0) + 1 + np.arange(loose.sum())
-    for one in np.flatnonzero(np.bincount(groups)[groups] == 1):
+    for one in np.flatnonzero(np.bincount(groups)[groups] == 1).tolist():
         if (groups == groups[one]).sum() == 1:
             _find_company(terms, people, groups, one, wishes)
     return np.where(np.bincount(groups)[groups] > 1, groups, -1)

@@ -65,6 +65,16 @@ def _worths(terms: Terms, first: Array, second: Array, found: Array) -> None:
 
 
 @kernel
+def _worth_at(terms: Terms, seated: Array, low: int, high: int, place: int, person: int) -> int:
+    """Of `person` in this place, beside the others in `seated[low:high]`."""
+    total = 0
+    for other in range(low, high):
+        if other != place:
+            total += _worth(terms, person, seated[other])
+    return total
+
+
+@kernel
 def swap(
     terms: Terms,
     bounds: Array,
@@ -82,6 +92,9 @@ def swap(
     place's group. Most tries are for a place beside one of the mover's `favourites`, where -1 stands for anybody.
     """
     state = np.uint64(seed)
+    held = np.empty(len(seated), np.int64)  # What each place's company is worth to whoever is in it.
+    for place in range(len(seated)):
+        held[place] = _worth_at(terms, seated, bounds[group[place]], bounds[group[place] + 1], place, seated[place])
     for heat in heats:
         for a in movers:
             state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
@@ -93,10 +106,13 @@ def swap(
             here, b = seat[a], seated[there]
             if group[here] == group[there]:
                 continue
-            gain = 0
-            for leaves, comes, place in ((a, b, here), (b, a, there)):
-                for other in range(bounds[group[place]], bounds[group[place] + 1]):
-                    if other != place:
-                        gain += _worth(terms, comes, seated[other]) - _worth(terms, leaves, seated[other])
+            gain = -held[here] - held[there]
+            for comes, place in ((b, here), (a, there)):
+                gain += _worth_at(terms, seated, bounds[group[place]], bounds[group[place] + 1], place, comes)
             if gain > heat * np.log(((bits & 0xFFFFFF) + 1) / 2**24):
                 seated[here], seated[there], seat[a], seat[b] = b, a, there, here
+                for changed in (group[here], group[there]):
+                    for place in range(bounds[changed], bounds[changed + 1]):
+                        held[place] = _worth_at(
+                            terms, seated, bounds[changed], bounds[changed + 1], place, seated[place]
+                        )

@@ -35,6 +35,7 @@ _TABLES = (
 _ROUNDS = """
 SELECT *,
     (SELECT count("group") FROM seats WHERE round = number),
+    (SELECT coalesce(max("group"), 0) FROM seats WHERE round = number),
     (SELECT count(DISTINCT person) FROM meetings WHERE round = number),
     (SELECT count(DISTINCT person) FROM meetings WHERE round = number AND met)
 FROM rounds WHERE ?1 IS NULL OR number = ?1 ORDER BY number
@@ -59,6 +60,7 @@ class Round:
     hours: bool
     newcomers: bool
     people: int
+    last_group: int
     answered: int
     """How many people said whether they met."""
     met: int

@@ -88,7 +88,7 @@ class Rounds:
             with self._alone():
                 last = self._log.last()
                 numbers = list(range(last + 1, last + 1 + rounds))
-                rules = self._rules(network, wishes, 1, last)
+                rules = self._rules(network, wishes, self._log.seats(1, last))
                 seats, broken = plan(ranker, rules, numbers, progress)
                 progress("Finding things to talk about", 0, 1)
                 rows = listed(network, seats)
@@ -122,7 +122,7 @@ class Rounds:
     def compromises(self, number: int) -> pl.DataFrame:
         """Which rules give way in this round, and for whom, going by today's data."""
         network = self._workspace._network()
-        rules = self._rules(network, self.get(number).wishes, 1, number - 1)
+        rules = self._rules(network, self.get(number).wishes, self._log.seats(1, number - 1))
         return _named(network, rules.broken(self._seats(network, number)))
 
     def publish(self, number: int) -> int:
@@ -134,8 +134,8 @@ class Rounds:
             if (draft := self.get(number)).published:
                 return 0
             seats = self._seats(network, number)
-            others = _dense(network, self._log.seats(1, self._log.last())).filter(pl.col("round") != number)
-            after = mended(self._rules_after(network, draft.wishes, others), seats)
+            others = self._log.seats(1, self._log.last()).filter(pl.col("round") != number)
+            after = mended(self._rules(network, draft.wishes, others), seats)
             self._log.publish(number, _by_id(network, after))
         return after.join(seats, on=["person", "group"], how="anti", nulls_equal=True).height
 
@@ -189,13 +189,10 @@ class Rounds:
         seats = _dense(network, self._log.seats(number, number))
         return seats if groups is None else seats.filter(pl.col("group").is_between(groups.start, groups.stop - 1))
 
-    def _rules(self, network: Network, wishes: Wishes, first: int, last: int) -> "Rules":
-        return self._rules_after(network, wishes, _dense(network, self._log.seats(first, last)))
-
-    def _rules_after(self, network: Network, wishes: Wishes, past: pl.DataFrame) -> "Rules":
+    def _rules(self, network: Network, wishes: Wishes, past: pl.DataFrame) -> "Rules":
         from whomto.pairing.rules import Rules
 
-        return Rules(network, self._workspace._log.choices(network), wishes, past)
+        return Rules(network, self._workspace._log.choices(network), wishes, _dense(network, past))
 
     @contextmanager
     def _alone(self) -> Iterator[None]:

@@ -1,0 +1,130 @@
+"""Introductions as JSON."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from whomto.pairing.wishes import LARGEST_TABLE
+from whomto.web.routes import Me, Space, router
+from whomto.workspace.people import Person
+from whomto.workspace.round_log import Round
+from whomto.workspace.rounds import MOST_ROUNDS, Introduction, Paired
+
+members = router("member", "/api/introductions", tag="Introductions")
+admins = router("admin", "/api/admin/rounds", tag="Rounds")
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class Meeting(_Strict):
+    round: int
+    candidate: str
+    """The companion's id."""
+    met: bool
+
+
+class NewRounds(_Strict):
+    size: int = Field(2, ge=2, le=LARGEST_TABLE)
+    rounds: int = Field(1, ge=1, le=MOST_ROUNDS)
+    group: str | None = None
+    """Only members of this group."""
+    across: bool = False
+    """Companions from other departments."""
+    hours: bool = False
+    """Companions whose working hours overlap."""
+    newcomers: bool = False
+    """Newcomers with veterans."""
+    draft: bool = True
+    """Keep them from members until they are published."""
+    dry_run: bool = False
+    """Record nothing."""
+
+
+class Seat(_Strict):
+    round: int
+    group: int
+    person: str
+    name: str
+    reason: str
+
+
+class Compromise(_Strict):
+    round: int
+    rule: str
+    """seat, repeat, manager, linked, hours, across or newcomers."""
+    person: str
+    name: str
+    candidate: str | None
+    candidate_name: str | None
+
+
+class Seating(_Strict):
+    rounds: list[int]
+    rows: list[Seat]
+    compromises: list[Compromise]
+    notes: list[str]
+
+
+class Published(_Strict):
+    moved: int
+    """How many people changed groups, since the draft was out of date."""
+
+
+class TableCard(_Strict):
+    person: Person
+    introduction: Introduction
+
+
+@members.get("")
+def introductions(me: Me, workspace: Space) -> list[Introduction]:
+    """Your introductions, the latest first."""
+    return workspace.rounds.of(me.person.id)
+
+
+@members.post("/met", status_code=204)
+def met(me: Me, workspace: Space, meeting: Meeting) -> None:
+    """Say whether you met a companion. Yes counts as the verdict `knows`."""
+    workspace.rounds.met(me.person.id, meeting.candidate, meeting.round, meeting.met)
+
+
+@admins.get("")
+def rounds(workspace: Space) -> list[Round]:
+    """Every round and draft, with the totals of who met."""
+    return workspace.rounds.all()
+
+
+@admins.post("")
+def pair(workspace: Space, asked: NewRounds) -> Seating:
+    """Seat everybody in pairs or at tables."""
+    paired = workspace.rounds.pair(**asked.model_dump())
+    return _seating(paired)
+
+
+@admins.get("/{number}")
+def preview(workspace: Space, number: int) -> Seating:
+    """Who sits with whom in a round, and which rules give way."""
+    rounds = workspace.rounds
+    return _seating(Paired(rounds.rows(number), rounds.compromises(number), [number], []))
+
+
+@admins.get("/{number}/cards")
+def cards(workspace: Space, number: int) -> list[TableCard]:
+    """For each person: the table, the companions and why, fit for others to read too."""
+    return [TableCard(person=person, introduction=each) for person, each in workspace.rounds.cards(number)]
+
+
+@admins.post("/{number}/publish")
+def publish(workspace: Space, number: int) -> Published:
+    """Show a draft to its people."""
+    return Published(moved=workspace.rounds.publish(number))
+
+
+@admins.delete("/{number}", status_code=204)
+def discard(workspace: Space, number: int) -> None:
+    """Forget a draft."""
+    workspace.rounds.discard(number)
+
+
+def _seating(paired: Paired) -> Seating:
+    frames = {"rows": paired.rows.to_dicts(), "compromises": paired.compromises.to_dicts()}
+    return Seating.model_validate({"rounds": paired.numbers, "notes": paired.notes, **frames})
