@@ -7,6 +7,7 @@ import sys
 from contextlib import closing
 
 import networks
+import polars as pl
 import pytest
 from networks import tables_of
 from typer.testing import CliRunner
@@ -151,6 +152,39 @@ def test_an_id_that_passes_on_leaves_the_rows_behind_for_their_owners_return(wor
     workspace.import_(people=staff("123459", [*others, "Cho Park"], emails))
     assert choices(workspace) == NAMES[:3]
     assert query(workspace, "SELECT * FROM absentees") == []
+
+
+def test_a_new_email_in_the_staff_list_alone_leaves_the_choices_with_the_listed_person(workspace):
+    slack(workspace)
+    workspace.import_(people=staff())
+    choose(workspace)
+    workspace.import_(people=staff().with_columns(pl.col("email").str.replace("x.org", "y.org")))
+    assert choices(workspace) == NAMES[:3]
+
+
+def test_somebody_who_leaves_the_list_and_then_the_chat_returns_to_their_choices(workspace):
+    slack(workspace)
+    workspace.import_(people=staff())
+    choose(workspace)
+    workspace.import_(people=staff("12"), force=True)
+    workspace.remove("slack")
+    workspace.import_(people=staff("12789"))
+    assert choices(workspace) == NAMES[:3]
+
+
+def test_bare_ids_and_bare_names_keep_their_choices_when_a_list_comes(workspace):
+    workspace.import_(follows=table("follows", [("1", "Ben"), ("3", "1")]))
+    workspace.feedback("1", "Ben", "knows")
+    workspace.member("3").set_status("out")
+    workspace.import_(people=staff(names=["Ada", "Ben", "Cho"]))
+    assert choices(workspace) == ["Ada", "Ben", "Cho"]
+
+
+def test_what_was_found_on_somebody_does_not_pass_with_their_id(workspace):
+    workspace.import_(people=staff())
+    workspace._import(tables_of(facts=[("1", "topic", "chess")], papers=[{"authors": "1;2"}]), "enriched")
+    workspace.import_(people=staff(names=["Zed Quinn", *NAMES[1:]]))
+    assert (workspace._network()["facts"].height, workspace._network()["authorships"]["person"].to_list()) == (0, [1])
 
 
 def test_removing_everything_keeps_the_choices(workspace):

@@ -1,9 +1,11 @@
 import errno
 import json
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -180,6 +182,27 @@ def test_format_1_opens(tmp_path):
     pointer = {"format": 1, "tables": [stored], "method": "cn", "weights": {}, "derived": {}}
     (tmp_path / "whomto.json").write_text(json.dumps(pointer))
     assert listed(Workspace(tmp_path)) == {"c"}
+
+
+def test_a_workspace_that_the_first_release_made_opens_whole(tmp_path):
+    archive = ["git", "-C", Path(__file__).parents[1], "archive", "-o", tmp_path / "old.zip", "958c0b8", "src"]
+    if not shutil.which("git") or subprocess.run(archive, capture_output=True).returncode:
+        pytest.skip("needs the project's history")
+    shutil.unpack_archive(tmp_path / "old.zip", tmp_path)
+    code = f"""import polars as pl, whomto
+workspace = whomto.Workspace({str(tmp_path / "workspace")!r})
+workspace.import_(people=pl.DataFrame({{"id": list("abcd"), "name": ["Ada", "Ben", "Cho", "Dev"]}}), source="hr")
+workspace.import_(follows=pl.DataFrame({{"source": list("abb"), "target": list("bcd")}}))
+workspace.feedback("a", "c", "knows", comment="Oslo")"""
+    subprocess.run([sys.executable, "-c", code], env=os.environ | {"PYTHONPATH": str(tmp_path / "src")}, check=True)
+    assert json.loads((tmp_path / "workspace" / "whomto.json").read_text())["format"] == 1
+    shutil.copytree(tmp_path / "workspace", tmp_path / "copy")
+    workspace = Workspace(tmp_path / "workspace")
+    assert [source.name for source in workspace.status().sources] == ["follows", "hr"]
+    assert listed(workspace) == {"d"}
+    copy = Workspace(tmp_path / "copy")
+    copy.import_(people=pl.DataFrame({"id": list("cbad"), "name": ["Ada", "Ben", "Cho", "Dev"]}), source="hr")
+    assert copy.feedback("Ada", "Cho").comment == "Oslo"
 
 
 def test_a_newer_format_is_refused(workspace):

@@ -3,6 +3,7 @@
 import sys
 from dataclasses import asdict
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -158,8 +159,9 @@ def _columns(headings: list[str]) -> dict[str, str]:
 
 def _print_imported(summary: "Imported", dry_run: bool) -> None:
     table = _table("File", "Table", "Rows", numbers=("Rows",))
-    for file in summary.files:
-        table.add_row(plain(file.name), file.table, f"{file.rows:,}")
+    for name, files in groupby(summary.files, lambda file: file.name):
+        tables, rows = zip(*((file.table, f"{file.rows:,}") for file in files), strict=True)
+        table.add_row(plain(name), "\n".join(tables), "\n".join(rows))
     console().print(table, "")
     if summary.replaced:
         _say(f"{'This would replace' if dry_run else 'Replaced'} the earlier {row_counts(summary.replaced)}.")
@@ -187,8 +189,8 @@ def _print_status(found: "Status") -> None:
         share = f"{signal.people:,} ({signal.people / max(found.people, 1):.0%})" if signal.data else ""
         signals.add_row(signal.signal, share, signal.data or "nothing", style=None if signal.data else "dim")
     console().print(sources, "")
-    _say(f"{counted(found.people, 'person is', 'people are')} on the list.\n", "bold")
-    console().print(signals, "")
+    _say(f"{counted(found.people, 'person is', 'people are')} on the list.", "bold")
+    console().print("", signals, "")
     if found.advice:
         _say("What would help most:", "bold")
     for advice in found.advice:

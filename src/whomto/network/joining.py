@@ -4,7 +4,7 @@ Besides the usual tables it gives `others`, the people who are on no list, and `
 `account_mark` of each account of each `id`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
@@ -67,11 +67,11 @@ def new_ids(accounts: pl.DataFrame, space: int, mentions: pl.Series) -> dict[str
     return dict(ids.filter(pl.col("old") != pl.col("new")).iter_rows())
 
 
-def renamed(tables: Tables, ids: dict[str, str]) -> Tables:
+def renamed(tables: Tables, ids: Mapping[str, str | None]) -> Tables:
     """The tables, with other ids wherever a row refers to a person."""
     if not ids:
         return tables
-    old, new = pl.Series(list(ids)), pl.Series(list(ids.values()))
+    old, new = pl.Series(list(ids)), pl.Series(list(ids.values()), dtype=pl.String)
 
     def other(reference: pl.Expr) -> pl.Expr:
         return reference.replace(old, new)

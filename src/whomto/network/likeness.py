@@ -68,7 +68,7 @@ def alike_entities(entities: pl.DataFrame) -> pl.DataFrame:
     same = _sharing(rows, words.list.sort().list.join(" "))
     short = _sharing(rows.filter(is_long), heads(3).list.join(" "))
     short = short.filter(
-        pl.Series(map(_abbreviates, short["words"].to_list(), short["words_right"].to_list()), dtype=bool)
+        pl.Series(map(_abbreviates, short["words"].to_list(), short["words_right"].to_list()), dtype=pl.Boolean)
     )
     is_acronym = ~is_long & pl.col("name").str.contains(r"^(\p{Lu}\.?){2,8}$")
     acronyms = _sharing(

@@ -46,10 +46,11 @@ def prepare(
     renaming = renaming_of(store.database, before, after) if before.height or store.database.exists() else Renaming()
     stale = [stored for stored in tables if stored.folder and (stored.role == FOUND or stored.source == "profiles")]
     if renaming.moves and stale:
+        ids = {**renaming.moves, **dict.fromkeys(renaming.passed_on)}
         for stored in stale:
-            tables[replace(stored, folder="")] = renamed({stored.table: tables.pop(stored)}, renaming.moves)[
-                stored.table
-            ]
+            moved = renamed({stored.table: tables.pop(stored)}, ids)[stored.table]
+            moved = moved.drop_nulls(["person", "entity"]) if stored.table == "facts" else moved
+            tables[replace(stored, rows=moved.height, folder="")] = moved
         network, notes = sources.network_of(tables, rows)
         after = network.people
     members = before.filter("member")["id"]

@@ -14,7 +14,7 @@ import polars as pl
 
 from whomto.network.accounts import digest
 from whomto.network.names import AMBIGUOUS, find_people
-from whomto.network.succession import MARKS, identities, marks_of, successors
+from whomto.network.succession import MARKS, identities, marks_of, named, successors
 from whomto.workspace.database import connected, person_columns, select
 
 _TABLE = "CREATE TABLE IF NOT EXISTS absentees (person TEXT PRIMARY KEY, marks TEXT NOT NULL) WITHOUT ROWID"
@@ -27,10 +27,10 @@ _FIRST = {"status": "status = 'out' DESC, status = 'in'", "time": "time DESC"}
 class Renaming:
     moves: dict[str, str] = field(default_factory=dict)
     """The id that takes the place of each id that changes."""
-    found: list[str] = field(default_factory=list)
-    """The earlier ids of those who were recognised."""
+    returned: list[str] = field(default_factory=list)
+    """The ids under which those who have returned were waiting."""
     missing: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=MARKS))
-    """The hashed marks of the others, under their earlier ids."""
+    """The hashed marks of those who are missing, under their earlier ids."""
 
     @property
     def passed_on(self) -> list[str]:
@@ -38,7 +38,7 @@ class Renaming:
         return sorted(old for old, new in self.moves.items() if new.startswith(_FORMER))
 
     def is_empty(self) -> bool:
-        return not (self.moves or self.found or self.missing.height)
+        return not (self.moves or self.returned or self.missing.height)
 
 
 def renaming_of(path: Path, before: pl.DataFrame, after: pl.DataFrame) -> Renaming:
@@ -53,22 +53,24 @@ def renaming_of(path: Path, before: pl.DataFrame, after: pl.DataFrame) -> Renami
         earlier, later = pl.concat([_hashed(earlier), absent]), _hashed(later)
     found = successors(earlier, later)
     lost = earlier.filter(~pl.col("id").is_in(list(found)))
-    taken, marked = {*later["id"], *found.values()}, set(earlier["id"])
-    # A bare id has nothing to be told by, so it stays, unless somebody known has moved to it.
-    displaced = {person for person in gone if person not in marked} & {b for a, b in found.items() if a != b}
-    parked = {person: _FORMER + secrets.token_hex(8) for person in (set(lost["id"]) & taken) | displaced}
+    taken = pl.concat([named(later), pl.Series(list(found.values()), dtype=pl.String)])
+    parked = {
+        person: _FORMER + secrets.token_hex(8)
+        for person in lost["id"].filter(lost["id"].is_in(taken.implode())).unique()
+    }
     moves = {a: b for a, b in found.items() if a != b} | parked
-    loose = pl.Series(sorted(_held(path) - marked - set(moves)), dtype=pl.String)
+    loose = pl.Series(sorted(_held(path).difference(old["id"], absent["id"])), dtype=pl.String)
     owners = after["id"].gather(find_people(after, loose).replace(AMBIGUOUS, None))
     moves |= {text: owner for text, owner in zip(loose, owners, strict=True) if owner not in (None, text)}
     returned = list(set(absent["id"]) & set(found))
+    lost = lost if path.exists() else lost.clear()
     return Renaming(moves, returned, lost if absent.height else _hashed(lost))
 
 
 def rename(database: sqlite3.Connection, renaming: Renaming) -> None:
     """Inside a transaction."""
     database.execute(_TABLE)
-    database.executemany("DELETE FROM absentees WHERE person = ?", [(person,) for person in renaming.found])
+    database.executemany("DELETE FROM absentees WHERE person = ?", [(person,) for person in renaming.returned])
     missing = renaming.missing.filter(pl.col("id").is_in(list(_ids_in(database))))
     rows = missing.group_by("id").agg(pl.struct(pl.exclude("id")).alias("marks")).iter_rows()
     database.executemany("INSERT OR IGNORE INTO absentees VALUES (?, ?)", [(a, json.dumps(b)) for a, b in rows])

@@ -64,6 +64,8 @@ def lack(network: Network) -> str | None:
     """What to add, if there is nothing to make any list from."""
     if not network.eligible.any():
         return "Nobody can get a list, since everybody listed is inactive or without consent."
+    if network.eligible.sum() == 1:
+        return "Only one person takes part, so there is nobody to suggest. Import more people."
     has_rows = any(
         network[t].height for t in ("follows", "messages", "memberships", "facts", "authorships", "bookmarks")
     )
@@ -117,15 +119,17 @@ def _advice(network: Network, signals: list[Evidence], people: int, waiting: int
             "list (whomto duplicates), or give the list the e-mails that the chat has."
         )
 
-    def unless_most(count: int, what: str, lacks: str) -> None:
-        if count < min(0.8 * people, people - 1):
+    def unless_most(count: int, what: str, lacks: str, in_chat: bool = False) -> None:
+        if count + waiting * in_chat < min(0.8 * people, people - 1):
             advice.append(f"{what}: {counted(people - count, 'person has', 'people have')} {lacks}.")
 
     if linked or known["Org chart"] or known["Roles"] > max(known["Facts"], known["Papers"]):
-        unless_most(linked, "Import a Slack or Viva Engage export, follows or messages", "no tie to learn from")
+        unless_most(
+            linked, "Import a Slack or Viva Engage export, follows or messages", "no tie to learn from", in_chat=True
+        )
         unless_most(known["Org chart"], "Import a staff list with managers", "no manager")
         unless_most(known["Roles"], "Add departments and titles to the staff list", "neither")
-        unless_most(known["Groups"], "Import channels or groups", "none")
+        unless_most(known["Groups"], "Import channels or groups", "none", in_chat=True)
     else:
         unless_most(known["Papers"], "Import a bibliography, or run `whomto profiles enrich`", "no paper")
         unless_most(known["Facts"], "Add affiliations and topics, or run `whomto profiles find`", "no fact")
