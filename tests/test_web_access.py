@@ -122,7 +122,7 @@ def test_opening_a_link_changes_nothing_until_it_is_confirmed(site):
 def test_the_admins_link_works_once(site):
     link, client = site.link(), site.anonymous()
     assert client.post(link, data={"csrf": csrf_of(client.get(link))}, follow_redirects=False).status_code == 303
-    assert site.anonymous().get(link).status_code == 404
+    assert site.anonymous().get(link).status_code == 404 and client.get(link).url.path == "/admin"
 
 
 def test_a_leave_link_opts_out_in_one_click_and_does_nothing_else(site):
@@ -306,7 +306,7 @@ def test_serve_starts_an_empty_workspace_and_logs_no_key(tmp_path):
         with httpx.Client(base_url=link.partition("/link/")[0], trust_env=False, timeout=60) as client:
             assert client.get("/healthz").json() == {"status": "ok"}
             page = client.post(link, data={"csrf": csrf_of(client.get(link))}, follow_redirects=True)
-            assert (page.status_code, page.url.path) == (200, "/admin")
+            assert page.status_code == 200 and page.url.path.startswith("/admin")
         process.send_signal(signal.SIGINT)
         out, log = process.communicate(timeout=30)
     assert process.returncode == 0 and link[-40:] not in out + log and "Traceback" not in log

@@ -12,10 +12,10 @@ pages = router("public")
 one_click = router("open")  # A mail program posts with no cookie (RFC 8058). The key in the address is the proof.
 
 _DEAD_LINK = (
-    "This link has expired or been revoked, or is not whole. Ask the admin for a new one. "
+    "This link has expired or been revoked, or was cut short. Ask the organisers for a new one.\n"
     "An admin's own link works once; `whomto invite --admin` makes another."
 )
-_DEAD_LEAVE_LINK = "This link has expired, or is not whole. Sign in and opt out under My data, or ask the admin."
+_DEAD_LEAVE_LINK = "This link has expired, or was cut short. Sign in and opt out under My data, or ask the admin."
 
 
 @pages.get("/sign-in")
@@ -27,8 +27,10 @@ def sign_in_page(request: Request, then: Annotated[str, Query(alias="next")] = "
 
 @pages.get("/link/{key}")
 def confirm_link(request: Request, workspace: Space, key: str) -> Response:
-    holder = workspace.access.holder("link", key) or refuse(request, _DEAD_LINK)
-    return render(request, "confirm_link.html", holder=holder)
+    holder, signed = workspace.access.holder("link", key), holder_of(request)
+    if holder is None and (signed.member or signed.admin):  # People come back through their first mail.
+        return redirect("/")
+    return render(request, "confirm_link.html", holder=holder or refuse(request, _DEAD_LINK))
 
 
 @pages.post("/link/{key}")

@@ -83,7 +83,8 @@ async def _answer(request: Request, status: int, message: str, headers: Mapping[
     message = message.encode(errors="replace").decode()
     if is_api(request):
         return JSONResponse({"detail": message}, status, headers)
-    title = _TITLES.get(status, "That did not work")
+    is_link = status == 404 and request.url.path.startswith(("/link/", "/leave/"))
+    title = "This link does not work" if is_link else _TITLES.get(status, "That did not work")
     page = await run_in_threadpool(render, request, "error.html", status_code=status, title=title, message=message)
     page.headers.update(headers or {})
     return page
