@@ -254,6 +254,13 @@ def test_a_review_can_part_two_accounts_with_one_email(workspace):
     assert workspace.status().waiting == 1
 
 
+def test_a_review_can_part_plain_staff_from_an_attendee(workspace):
+    workspace.import_(people=staff(), attendees=table("attendees", [("r1", "Zed Quinn", "ada@x.org")]))
+    assert workspace._network().size == 5
+    workspace.resolve("person", "1", "r1", False)
+    assert workspace._network().size == 6
+
+
 def test_an_initial_goes_to_review(workspace):
     workspace.import_(attendees=table("attendees", [{"name": "Jane Doe"}, {"name": "Bo Li"}]))
     take(workspace, "bibtex", "works", papers=[{"authors": "J. Doe;Bo Li"}, {"authors": "Jane Doe;Cy Young"}])

@@ -17,7 +17,10 @@ class ConfirmationError(InputError):
     """An import would drop most people, and was not forced. `question` says so, and names no option."""
 
     def __init__(self, question: str) -> None:
-        super().__init__(f"{question} Nothing was changed. If that is right, add --yes (in Python, force=True).")
+        super().__init__(
+            f"{question} Nothing was changed. If that is right, add --yes (in Python, force=True). "
+            "To add to them instead, import it under another --source."
+        )
         self.question = question
 
 

@@ -11,7 +11,7 @@ from typer import Argument, Option, Typer, confirm
 
 from whomto.cli.opening import opened
 from whomto.cli.options import DEFAULT_FOLDER, Folder, Json, Threads
-from whomto.cli.show import _say, _table, row_counts
+from whomto.cli.show import new_table, row_counts, say
 from whomto.cli.terminal import console, plain, print_json
 from whomto.errors import ConfirmationError, InputError
 from whomto.network.notes import counted
@@ -94,7 +94,7 @@ def remove(
     if as_json:
         print_json(asdict(summary))
     else:
-        _say(f"Removed {row_counts(summary.replaced)}.")
+        say(f"Removed {row_counts(summary.replaced)}.")
         _print_outcome(summary)
 
 
@@ -138,11 +138,11 @@ def resolve(
     if as_json:
         print_json({"decisions": count, "same": same})
     elif namesakes:
-        _say(f"Joined {counted(count, 'pair')} of namesakes. `whomto duplicates --decided` lists them.")
+        say(f"Joined {counted(count, 'pair')} of namesakes. `whomto duplicates --decided` lists them.")
     elif undo:
-        _say("Took the decision back.")
+        say("Took the decision back.")
     else:
-        _say(f"{left} and {right} are {'one' if same else 'different'}." if right else f"{left} is nobody on the list.")
+        say(f"{left} and {right} are {'one' if same else 'different'}." if right else f"{left} is nobody on the list.")
 
 
 def _columns(headings: list[str]) -> dict[str, str]:
@@ -158,58 +158,58 @@ def _columns(headings: list[str]) -> dict[str, str]:
 
 
 def _print_imported(summary: "Imported", dry_run: bool) -> None:
-    table = _table("File", "Table", "Rows", numbers=("Rows",))
+    table = new_table("File", "Table", "Rows", numbers=("Rows",))
     for name, files in groupby(summary.files, lambda file: file.name):
         tables, rows = zip(*((file.table, f"{file.rows:,}") for file in files), strict=True)
         table.add_row(plain(name), "\n".join(tables), "\n".join(rows))
     console().print(table, "")
     if summary.replaced:
-        _say(f"{'This would replace' if dry_run else 'Replaced'} the earlier {row_counts(summary.replaced)}.")
+        say(f"{'This would replace' if dry_run else 'Replaced'} the earlier {row_counts(summary.replaced)}.")
     _print_outcome(summary, dry_run)
 
 
 def _print_outcome(summary: "Imported", dry_run: bool = False) -> None:
     for note in summary.notes:
-        _say(f"- {note}")
+        say(f"- {note}")
     if summary.tables:
-        _say(f"The workspace {'would hold' if dry_run else 'now holds'} {row_counts(summary.tables)}.")
+        say(f"The workspace {'would hold' if dry_run else 'now holds'} {row_counts(summary.tables)}.")
     people = counted(summary.people, "person", "people")
-    _say(summary.advice or f"{people} {'could' if dry_run else 'can'} get a list.", "bold")
+    say(summary.advice or f"{people} {'could' if dry_run else 'can'} get a list.", "bold")
     if dry_run:
-        _say("This was a dry run: nothing was changed.")
+        say("This was a dry run: nothing was changed.")
 
 
 def _print_status(found: "Status") -> None:
-    sources = _table("Source", "Kind", "Rows")
+    sources = new_table("Source", "Kind", "Rows")
     for source in found.sources:
         kind = f"{source.system}: {_ROLES[source.role]}" if source.role else "plain tables"
         sources.add_row(plain(source.name), kind, row_counts(source.tables))
-    signals = _table("Signal", "People", "Has to work with", numbers=("People",))
+    signals = new_table("Signal", "People", "Has to work with", numbers=("People",))
     for signal in found.signals:
         share = f"{signal.people:,} ({signal.people / max(found.people, 1):.0%})" if signal.data else ""
         signals.add_row(signal.signal, share, signal.data or "nothing", style=None if signal.data else "dim")
     console().print(sources, "")
-    _say(f"{counted(found.people, 'person is', 'people are')} on the list.", "bold")
+    say(f"{counted(found.people, 'person is', 'people are')} on the list.", "bold")
     console().print("", signals, "")
     if found.advice:
-        _say("What would help most:", "bold")
+        say("What would help most:", "bold")
     for advice in found.advice:
-        _say(f"- {advice}")
+        say(f"- {advice}")
 
 
 def _print_duplicates(rows: "pl.DataFrame", decided: bool) -> None:
     if rows.is_empty():
-        _say("Nothing has been decided." if decided else "Nothing waits for review.")
+        say("Nothing has been decided." if decided else "Nothing waits for review.")
     for (kind,), some in rows.group_by("kind", maintain_order=True):
-        table = _table(f"{kind.title()} A", "B", "Decided" if decided else "Why")
+        table = new_table(f"{kind.title()} A", "B", "Decided" if decided else "Why")
         for _, left, right, left_name, right_name, why in some.head(_MOST_SHOWN).iter_rows():
             ends = ((left, left_name), (right, right_name))
             table.add_row(*("\n".join(map(plain, dict.fromkeys(filter(None, end)))) for end in ends), why)
         console().print(table, "")
         if some.height > _MOST_SHOWN:
-            _say(f"And {some.height - _MOST_SHOWN:,} more; --json lists all.")
+            say(f"And {some.height - _MOST_SHOWN:,} more; --json lists all.")
         command = f"whomto resolve{' --entity' * (kind == 'entity')} A B"
-        _say(f"To take one back: {command} --undo" if decided else f"To decide: {command} [--different]")
+        say(f"To take one back: {command} --undo" if decided else f"To decide: {command} [--different]")
         if not decided and (some["why"] == "the same name").sum() > 1:
-            _say("To accept all who have the same name and no other namesake: whomto resolve --namesakes")
+            say("To accept all who have the same name and no other namesake: whomto resolve --namesakes")
         print()

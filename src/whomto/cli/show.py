@@ -29,7 +29,7 @@ _VERDICTS = {
 }
 
 
-def _table(*headers: str, numbers: tuple[str, ...] = ()) -> "Table":
+def new_table(*headers: str, numbers: tuple[str, ...] = ()) -> "Table":
     from rich import box
     from rich.table import Table
 
@@ -40,7 +40,7 @@ def _table(*headers: str, numbers: tuple[str, ...] = ()) -> "Table":
     return table
 
 
-def _say(text: str, style: str | None = None) -> None:
+def say(text: str, style: str | None = None) -> None:
     console().print(plain(text), style=style, soft_wrap=True)
 
 
@@ -53,10 +53,10 @@ def built(summary: "Built") -> None:
     method = f"{summary.method} ({weights})" if weights else summary.method
     people = counted(summary.people, "person", "people")
     if summary.trained:
-        _say(f"Built a new {method} model for {people}.")
+        say(f"Built a new {method} model for {people}.")
     else:
-        _say(f"Ready for {people}. Kept the {method} model, which is still fresh; --full trains it again.")
-    _say(summary.note)
+        say(f"Ready for {people}. Kept the {method} model, which is still fresh; --full trains it again.")
+    say(summary.note)
 
 
 def written(summary: "Written", out: Path | None) -> None:
@@ -69,8 +69,8 @@ def written(summary: "Written", out: Path | None) -> None:
 def suggestions(recommender: "Recommender", owner: "Person", rows: "pl.DataFrame") -> None:
     from rich.text import Text
 
-    _say(f"Whom {owner.name}{f' ({owner.role})' if owner.role else ''} should meet\n", "bold")
-    table = _table("#", "Who", "Why", "Score", numbers=("#", "Score"))
+    say(f"Whom {owner.name}{f' ({owner.role})' if owner.role else ''} should meet\n", "bold")
+    table = new_table("#", "Who", "Why", "Score", numbers=("#", "Score"))
     table.columns[1].max_width = 30
     places = _places(max(map(abs, rows["score"])))
     for rank, candidate, score, reason in rows.select("rank", "candidate", "score", "reason").iter_rows():
@@ -83,15 +83,15 @@ def suggestions(recommender: "Recommender", owner: "Person", rows: "pl.DataFrame
 
 
 def explanation(why: "Explanation") -> None:
-    _say(why.summary, "bold")
+    say(why.summary, "bold")
     if why.score is None:
         return
     if why.reason:
-        _say(f"Reason: {why.reason}")
+        say(f"Reason: {why.reason}")
     largest = max(abs(share.share) for share in why.shares)
     places = _places(largest)
-    _say(f"Score: {why.score:.{places}f}")
-    table = _table("Topic", "Adds", "Evidence", numbers=("Adds",))
+    say(f"Score: {why.score:.{places}f}")
+    table = new_table("Topic", "Adds", "Evidence", numbers=("Adds",))
     table.columns[0].max_width = 26
     for share in why.shares:
         if share.evidence or abs(share.share) > _NEGLIGIBLE * largest:
@@ -105,7 +105,7 @@ def explanation(why: "Explanation") -> None:
 def _paths(walk: "Walk") -> None:
     from rich.text import Text
 
-    table = _table("Weight", "Paths through facts and papers", numbers=("Weight",))
+    table = new_table("Weight", "Paths through facts and papers", numbers=("Weight",))
     for path in walk.paths[:_PATHS_SHOWN]:
         said = Text(plain(path.sentence))
         for fact in path.evidence:
@@ -119,9 +119,9 @@ def _paths(walk: "Walk") -> None:
 
 
 def feedback(recommender: "Recommender", held: "Feedback") -> None:
-    _say(_VERDICTS[held.verdict].format(*(recommender.person(p).name for p in (held.person, held.candidate))))
+    say(_VERDICTS[held.verdict].format(*(recommender.person(p).name for p in (held.person, held.candidate))))
     if held.comment:
-        _say(f"Comment: {held.comment}")
+        say(f"Comment: {held.comment}")
 
 
 def _places(largest: float) -> int:

@@ -83,10 +83,10 @@ def accounts_of(plain: Tables, exports: Sequence[Part], decisions: Sequence[Deci
 
 
 def fingerprints(accounts: pl.DataFrame) -> list[tuple[str, ...]]:
-    """What each account is known by in later imports, the surest first: id and name, or its own e-mail."""
+    """What each account is known by in later imports, the surest first: its own e-mail, or its id and name."""
     system = pl.col("system")
     texts = accounts.select(
-        mail=pl.format("{} {}", system, "own_mail"),
+        mail=pl.format("{} {} {}", system, "standing", "own_mail"),
         id=pl.format("{}:{} {}", system, "id", pl.col("name_key").fill_null("")),
     )
     return [tuple(digest(text) for text in row if text) for row in texts.iter_rows()]

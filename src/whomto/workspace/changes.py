@@ -66,7 +66,7 @@ def commit(
         stored if stored.folder else store.write_table(rows, stored) for stored, rows in change.tables.items()
     )
     renaming, feedback = change.renaming, feedback or nullcontext()
-    if tables != pointer.tables or change.decisions is not None:
+    if tables != pointer.tables or renaming.moves or change.decisions is not None:
         # A server answers from the earlier build until the next, but must not once its ids mean other people.
         pointer = replace(pointer, tables=tables, derived={} if renaming.moves or not tables else pointer.derived)
         pointer = with_network(store, pointer, change.network) if change.network else pointer

@@ -53,6 +53,7 @@ class Importing:
     _store: Store
     _log: FeedbackLog
     _progress: Progress
+    _pointer: Callable[[], Pointer]
 
     def import_(
         self,
@@ -105,7 +106,7 @@ class Importing:
 
     def remove(self, source: str) -> Imported:
         """Take out a source, or a table imported without one. What people have typed stays, in case they return."""
-        self._filled()
+        self._pointer()
         with self._store.writing(self._progress) as pointer:
             old = [stored for stored in pointer.tables if stored.source == source]
             old = old or [stored for stored in pointer.tables if stored.name == source]
@@ -113,12 +114,12 @@ class Importing:
                 names = ", ".join(dict.fromkeys(found.name for found in sources_of(pointer.tables)))
                 raise InputError(f"There is no source '{source}'. Choose one of: {names}.")
             change = prepare(self._store, pointer, old, {})
-            commit(self._store, pointer, change)
+            commit(self._store, replace(pointer, derived={}), change)  # The earlier build holds what was removed.
         return _summary(change, old)
 
     def status(self) -> Status:
         """The sources, what each signal has to work with, and what would help most."""
-        pointer = self._filled()
+        pointer = self._pointer()
         has_chat = any(stored.role == "chat" for stored in pointer.tables)
         waiting = duplicates.waiting(*self._accounts(pointer, sources.LISTS)) if has_chat else []
         return status_of(pointer.tables, current(self._store, pointer), len(waiting))
@@ -128,7 +129,7 @@ class Importing:
 
         `kind` is person or entity. `right` is null for a chat account that resembles nobody.
         """
-        pointer = self._filled()
+        pointer = self._pointer()
         accounts, decisions = self._accounts(pointer, _WITH_AUTHORS)
         if decided:
             return duplicates.past_decisions(accounts, decisions)
@@ -141,7 +142,7 @@ class Importing:
         """
         if kind not in ("person", "entity"):
             raise InputError(f"There is no kind '{kind}'. Choose person or entity.")
-        self._filled()
+        self._pointer()
         with self._store.writing(self._progress) as pointer:
             if kind == "person":
                 decisions = duplicates.with_people(*self._accounts(pointer, _WITH_AUTHORS), [(left, right)], same)
@@ -152,7 +153,7 @@ class Importing:
 
     def resolve_namesakes(self) -> int:
         """Accept each open pair of people with the same name, if neither resembles anybody else. Returns how many."""
-        self._filled()
+        self._pointer()
         with self._store.writing(self._progress) as pointer:
             accounts, decisions = self._accounts(pointer, _WITH_AUTHORS)
             if pairs := duplicates.namesakes(accounts, decisions):
@@ -166,14 +167,6 @@ class Importing:
     def _accounts(self, pointer: Pointer, tables: Iterable[str]) -> tuple[pl.DataFrame, list[Row]]:
         decisions = read_decisions(self._database)
         return sources.accounts_in(sources.read(self._store, pointer.tables, tuple(tables)), decisions), decisions
-
-    def _filled(self) -> Pointer:
-        pointer = self._store.pointer()
-        if pointer is None or not pointer.tables:
-            raise WorkspaceError(
-                f"There is no data in {self.path}. Run `whomto import PATH` first, or name your workspace with -w."
-            )
-        return pointer
 
     def _refuse_real_data(self, pointer: Pointer) -> None:
         if not all(stored.made_up for stored in pointer.tables):
@@ -223,7 +216,7 @@ class Importing:
         if old and change.dropped > max(change.members / 2, 2):
             question = f"This import would drop {change.dropped:,} of the {change.members:,} people on the list."
             if not (force or dry_run):
-                raise ConfirmationError(f"{question} To add to them instead, import it under another --source.")
+                raise ConfirmationError(question)
             summary.notes.append(question if dry_run else f"Dropped {change.dropped:,} of {change.members:,} people.")
         if left_over := [stored.table for stored in pointer.tables if stored.made_up and stored not in old]:
             summary.notes.append(
@@ -233,7 +226,7 @@ class Importing:
 
     def _ids_by_source(self, person: str) -> dict[tuple[str | None, str | None], list[str]]:
         """For each stored source and system, the ids, e-mails and names by which its rows refer to this person's id."""
-        pointer = self._filled()
+        pointer = self._pointer()
         held, network = sources.read(self._store, pointer.tables), current(self._store, pointer)
         return sources.ids_by_source(held, read_decisions(self._database), network, person)
 
@@ -246,7 +239,7 @@ class Importing:
             }
             for label, rows in sources.labelled(replace(part, tables=edit(part))).items():
                 new[replace(label, made_up=label.table in made_up)] = rows
-        commit(self._store, pointer, prepare(self._store, pointer, list(pointer.tables), new))
+        commit(self._store, replace(pointer, derived={}), prepare(self._store, pointer, list(pointer.tables), new))
 
     def _assemble(self, stored: Iterable[StoredTable]) -> tuple[Network, list[str]]:
         return sources.network_of(sources.read(self._store, stored), read_decisions(self._database))
