@@ -25,9 +25,14 @@ def micros(moment):
 
 
 def table(name, rows):
-    """A table from dicts that hold some of its columns, or from tuples of its first ones."""
+    """A table from dicts that hold some of its columns, or from tuples of its first ones.
+
+    Staff consent unless their row says otherwise, since an import takes an empty cell for a no.
+    """
     schema = SCHEMAS[name]
     rows = [row if isinstance(row, dict) else dict(zip(schema, row, strict=False)) for row in rows]
+    if name == "people":
+        rows = [{"consent": True} | row for row in rows]
     return pl.DataFrame({column: [row.get(column) for row in rows] for column in schema}, schema=schema)
 
 

@@ -62,6 +62,8 @@ def read(tmp_path, monkeypatch):
         "sep=|\n" + PEOPLE.replace(",", "|"),
         'Staff, "March\n\n' + PEOPLE + "Total,,,22.52,,\n",
         PEOPLE + PEOPLE,
+        PEOPLE + "```\n",
+        PEOPLE.replace("NA,,,", "NA,#DIV/0!,#VALUE!,#N/A").replace("Müller,", "Müller,#REF!"),
         f"Here it is:\n```csv\n{PEOPLE}```\nAsk if you need more.\n",
     ],
 )
@@ -242,6 +244,7 @@ def test_cells(read, table, text, column, expected):
         ("feedback.csv", "person,candidate,verdict\na,b,maybe\n", "row 2: verdict 'maybe'"),
         ("papers.csv", 'id,authors\n1,"A Lee, B Chen"\n', "one author or several"),
         ("papers.csv", "id,authors,year\n1,a,19\n", "is not a year"),
+        ("people.csv", "id,name\n1.23457E+11,A\n", "row 2: id .* a spreadsheet has rounded"),
         ("posts.csv", "author,likes\na,1.5\n", "is not a count"),
         ("people.csv.gz", gzip.compress(PEOPLE.encode(), mtime=0)[:-9], "cannot be read"),
         ("people.parquet", "id\n1\n", "cannot be read"),

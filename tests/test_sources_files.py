@@ -64,7 +64,7 @@ def formats(monkeypatch):
         recognises_sheet=lambda sheet: "Ticket" in sheet.header,
         read_sheets=lambda sheets, options: export("tickets", [sheet.title for sheet in sheets]),
     )
-    monkeypatch.setattr(files, "FORMATS", [chat, pages, tickets])
+    monkeypatch.setattr(files, "_formats", lambda: [chat, pages, tickets])
 
 
 @pytest.mark.parametrize("wrapper", ["", "Données/", "a/b/"])
@@ -100,6 +100,13 @@ def test_a_folder_of_exports_and_sheets(tmp_path, formats):
     }
     assert [file.rows for file in reading.files] == [2, 2, 3, 1]
     assert reading.notes == []
+
+
+def test_a_sheet_saved_into_an_export_is_not_lost_in_silence(tmp_path, formats):
+    write(tmp_path, {"rooms.json": '"chat"', "staff.csv": PEOPLE})
+    assert "staff.csv was left out: it lies in an export" in read_paths([tmp_path]).notes[0]
+    both = read_paths([tmp_path, tmp_path / "staff.csv"])
+    assert (both.tables["people"].height, len(both.exports), both.notes) == (2, 1, [])
 
 
 def test_old_copies_beside_the_tables_are_read_only_when_named(tmp_path):

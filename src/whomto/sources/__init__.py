@@ -41,15 +41,9 @@ class Reading:
     """What came from other systems. `files` and `notes` cover these too."""
 
 
-def read_paths(
-    paths: Sequence[Path],
-    options: Options | None = None,
-    *,
-    encoding: str | None = None,
-    dates: DateOrder | None = None,
-) -> Reading:
+def read_paths(paths: Sequence[Path], options: Options | None = None) -> Reading:
     """Read files, folders and zips: other systems' exports, and plain tables. Raises InputError."""
-    options = options or Options(encoding, dates)
+    options = options or Options()
     _check(options)
     options = replace(options, columns=checked_columns(options.columns))
     notes: list[str] = []

@@ -6,8 +6,9 @@ from whomto.network.tables import COUNT, FLAG, NUMBER, TEXT, TIME, VERDICTS
 from whomto.sources.dates import DateOrder, parse_dates
 from whomto.sources.sheet import reject
 
+_ERRORS = ["#n/a", "#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"]
 # These mean "no value", but not in ids and names: somebody's id may be NA.
-_BLANKS = ["-", "--", "#n/a", "\\n", "n/a", "na", "nan", "nat", "none", "null", "unknown"]
+_BLANKS = [*_ERRORS, "-", "--", "\\n", "n/a", "na", "nan", "nat", "none", "null", "unknown"]
 _NO_DATES = ["0000-00-00", "0000-00-00 00:00:00"]
 _ONGOING = ["current", "now", "ongoing", "present"]
 _YES = "true t yes y 1 1.0 x on ✓ ja wahr oui vrai si sí active public agree agreed accepted"
@@ -59,6 +60,11 @@ def convert(cells: pl.Series, wanted: pl.DataType, order: DateOrder | None, in_w
         return verdicts
     if cells.name in ("authors", "topics"):
         return _joined(cells)
+    if cells.name in ("id", "number", "manager_id"):
+        problem = "is a long id that a spreadsheet has rounded. Export the file again, and open that column as text."
+        reject(cells, cells.str.contains(r"^\d[.,]\d+E\+\d\d$"), problem)
+    if cells.name in ("manager_id", "manager_name"):
+        cells = _without(cells, _ERRORS)
     if cells.name in _SHARED:
         cells = _without(cells, [blank for blank in _BLANKS if blank != "na"])  # Namibia, North America
     if cells.name in _LABELS:

@@ -33,6 +33,8 @@ def read_delimited(path: AnyPath, encoding: str | None, mapped: Collection[str] 
     body = data.split(b"\n", above)[-1]
     if any(line.lstrip().startswith("```") for line in lines[:above]):  # pasted from a chat or a Markdown page
         body = body.partition(b"\n```")[0]
+    elif body[-9:].rstrip().endswith(b"\n```"):
+        body = body.rpartition(b"```")[0]
     head = io.StringIO(body[:_HEAD_BYTES].decode(errors="ignore"), newline="")
     header = next(csv.reader(head, delimiter=separator, skipinitialspace=True), [])
     limits.check(name, len(header), limits.MAX_COLUMNS, "columns")

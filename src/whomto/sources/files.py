@@ -2,9 +2,8 @@
 
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from difflib import get_close_matches
-from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -20,17 +19,15 @@ from whomto.sources.headers import positions_of
 from whomto.sources.sheet import Sheet
 from whomto.sources.streams import AnyPath, read_head, readable
 
-FORMATS: list[ModuleType] = []
 _DELIMITED = (".csv", ".tsv", ".txt", ".gz")
 _HIDDEN = (".", "~$", "__MACOSX")  # ~$ starts the lock file of an open workbook.
 
 
 def _formats() -> list[ModuleType]:
-    formats = []
-    for package in ("company", "conference"):
-        with suppress(ImportError, AttributeError):
-            formats += import_module(f"whomto.sources.{package}").FORMATS
-    return formats
+    """Loaded only here, since frames do not need them."""
+    from whomto.sources import company, conference
+
+    return [*company.FORMATS, *conference.FORMATS]
 
 
 class Search:
@@ -38,7 +35,7 @@ class Search:
 
     def __init__(self, options: Options, notes: list[str], archives: ExitStack) -> None:
         self._options, self._notes, self._archives = options, notes, archives
-        self._formats = FORMATS or _formats()
+        self._formats = _formats()
         self._paths: dict[ModuleType, list[Any]] = {}
         self._sheets: dict[ModuleType, list[Any]] = {}
         self._claims = 0
@@ -90,7 +87,8 @@ class Search:
         for _ in range(limits.MAX_WRAPPERS + 1):
             if isinstance(folder, Path) and not folder.is_dir():
                 folder = zipfile.Path(self._archives.enter_context(open_archive(folder)))
-            if self._claim(folder, b""):
+            if module := self._claim(folder, b""):
+                self._note_strays(folder, module)
                 return []
             inside: list[AnyPath] = [path for path in folder.iterdir() if not path.name.startswith(_HIDDEN)]
             if len(inside) != 1 or not _is_container(inside[0]):
@@ -101,6 +99,13 @@ class Search:
         raise InputError(
             f"{folder} is past the limit of {limits.MAX_WRAPPERS} folders around the files. Name it itself."
         )
+
+    def _note_strays(self, folder: AnyPath, module: ModuleType) -> None:
+        """Somebody may have saved their staff list into an unpacked export."""
+        for path in sorted(folder.iterdir()) if isinstance(folder, Path) else ():
+            is_sheet = path.is_file() and path.suffix.lower() in (".csv", ".xlsx") and not path.name.startswith(_HIDDEN)
+            if is_sheet and path.resolve() not in self._named and not module.recognises(path, read_head(path)):
+                self._notes.append(f"{path} was left out: it lies in an export. Name it too if you want it read.")
 
     def _exports_within(self, folder: AnyPath) -> None:
         """A folder or zip beside other files counts only for its exports: plain tables there may be old copies."""
@@ -169,13 +174,13 @@ class Search:
                 )
                 raise InputError(f"--map {column}={heading}: no sheet has the heading {heading!r}. {hint}")
 
-    def _claim(self, path: AnyPath, head: bytes) -> bool:
+    def _claim(self, path: AnyPath, head: bytes) -> ModuleType | None:
         for module in self._formats:
             if hasattr(module, "recognises") and module.recognises(path, head):
                 self._paths.setdefault(module, []).append(path)
                 self._claims += 1
-                return True
-        return False
+                return module
+        return None
 
 
 def _is_container(path: AnyPath) -> bool:

@@ -130,7 +130,7 @@ def with_managers(rows: pl.DataFrame) -> pl.DataFrame:
                 if (at == AMBIGUOUS).any():  # Of two namesakes, the one who has left manages nobody.
                     unclear = references.set(at.ne_missing(AMBIGUOUS), None)
                     found = found.fill_null(_references(present, find_people(present, unclear)))
-    first = pl.coalesce(columns).replace("NO_MANAGER", None)  # SuccessFactors
+    first = pl.coalesce(columns).replace(["NO_MANAGER", "NO_MGR"], None)  # SuccessFactors
     is_namesake = find_people(people, rows.select(_turned(first)).to_series()) == AMBIGUOUS
     return rows.with_columns(manager_id=pl.coalesce(found, pl.when(is_namesake).then(_turned(first)), first))
 
