@@ -25,7 +25,7 @@ def seat(terms: Terms, people: Array, wishes: Wishes) -> Array:
     sizes = wishes.sizes(len(people))
     if len(people) <= _EXHAUSTIVE:
         return _exhaustive(terms, people, sizes)
-    favourites = _favourites(terms)
+    favourites = favourites_of(terms)
     edges = matching.graph(terms, people, favourites)
     if wishes.size == 2:
         room = _Room(terms, _with_trio(terms, matching.matched(terms, people, edges)), sizes)
@@ -36,7 +36,8 @@ def seat(terms: Terms, people: Array, wishes: Wishes) -> Array:
         sweeps = min(max(_TRIES // len(people), _FEWEST_SWEEPS), _MOST_SWEEPS)
         # A long search can afford to start hot; a short one must keep what it was given.
         room.swap(people, favourites, np.geomspace(POINTS * min(sweeps / 25, 3), POINTS / 8, sweeps))
-    room.repair()
+    favourites = np.pad(favourites, ((0, 0), (0, 2 * _FAVOURITES)), constant_values=-1)  # Rules need a wider search.
+    room.repair(favourites)
     if len(people) <= matching.EXACT:
         room = _from_scratch(room, people, favourites, sizes)
     return room.groups(people)
@@ -60,26 +61,27 @@ class _Room:
         return sum(worths(self.terms, *self.seated[self._pairs]).tolist())
 
     def unhappy(self) -> Array:
-        """Those for whom a rule gives way."""
+        """Those for whom a rule gives way, or who sit apart though both want to meet."""
         pairs = self.seated[self._pairs]
-        return np.unique(pairs[:, breaks(RULES[-1], worths(self.terms, *pairs))])
+        wanted = self.seat[np.stack(self.terms.pairs(self.terms.values > WEIGHTS["wanted"] // 2))]
+        apart = (wanted >= 0).all(axis=0) & (self.group[wanted[0]] != self.group[wanted[1]])
+        return np.union1d(pairs[:, breaks(RULES[-1], worths(self.terms, *pairs))], self.seated[wanted[0, apart]])
 
     def swap(self, movers: Array, favourites: Array, heats: Array, seed: int = 0) -> None:
         swap(self.terms, self.bounds, self.seated, self.seat, self.group, movers, favourites, heats, seed)
 
-    def repair(self) -> None:
+    def repair(self, favourites: Array) -> None:
         """The unhappy try every other seat several times over, or if they are many, as many as there is time for."""
-        anybody = np.full((len(self.seat), 1), -1, np.int32)
         before = None
         for turn in range(_REPAIRS):
             movers = self.unhappy()
             if not len(movers) or len(movers) == before:
                 return
             before = len(movers)
-            self.swap(movers, anybody, np.zeros(min(8 * len(self.seated), _TRIES // 2 // before + 1)), turn)
+            self.swap(movers, favourites, np.zeros(min(8 * len(self.seated), _TRIES // 2 // before + 1)), turn)
 
 
-def _favourites(terms: Terms) -> Array:
+def favourites_of(terms: Terms) -> Array:
     """A row for each person: those worth most with whom no rule gives way, and then -1."""
     rows = Csr(terms.indptr, terms.indices, terms.values[:, None])
     rows = rows.where(terms.values > 0)
@@ -101,7 +103,6 @@ def _with_trio(terms: Terms, order: Array) -> Array:
 
 def _from_scratch(room: _Room, people: Array, favourites: Array, sizes: list[int]) -> _Room:
     """Among few people, no single swap may help. Cooling from the strongest rule down settles one after another."""
-    favourites = np.pad(favourites, ((0, 0), (0, _FAVOURITES)), constant_values=-1)
     heats = np.geomspace(WEIGHTS[RULES[0]] / 4, POINTS / 16, 10 * len(people))
     for start in range(min(_TRIES // (len(heats) * len(people)), _FRESH_STARTS)):
         if not len(room.unhappy()):

@@ -24,8 +24,7 @@ def settled(terms: Terms, people: Array, groups: Array, wishes: Wishes) -> Array
 def _clashing(terms: Terms, people: Array, groups: Array) -> Array:
     group_of = np.full(len(terms.traits), -1)
     group_of[people] = groups
-    entries = np.flatnonzero(breaks("dismissed", terms.values))
-    first, second = group_of[np.searchsorted(terms.indptr, entries, "right") - 1], group_of[terms.indices[entries]]
+    first, second = (group_of[end] for end in terms.pairs(breaks("dismissed", terms.values)))
     return np.unique(first[(first == second) & (first >= 0)])
 
 

@@ -30,6 +30,11 @@ class Terms(NamedTuple):
     traits: Array
     """Float32 rows of hours ahead, department, being new, team and institution. Missing where it does not count."""
 
+    def pairs(self, where: Array) -> tuple[Array, Array]:
+        """Both ends of the entries that this mask of `values` picks."""
+        entries = np.flatnonzero(where)
+        return np.searchsorted(self.indptr, entries, "right") - 1, self.indices[entries]
+
 
 def worths(terms: Terms, first: Array, second: Array) -> Array:
     first, second = (np.array(end, np.int32) for end in np.broadcast_arrays(first, second))
