@@ -166,5 +166,5 @@ def _paged(
 
 
 def _render(request: Request, admin: Administration, template: str, **context: Any) -> Response:
-    state = {"build": admin.build.job, "is_built": admin.is_built(), "has_data": admin.has_data()}
+    state: dict[str, Any] = {"build": admin.build.job, "is_built": admin.is_built(), "has_data": admin.has_data()}
     return render(request, template, **state, **context)

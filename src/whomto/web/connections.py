@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from whomto.explain.walk import Path, Walk
     from whomto.explain.why import Explanation
 
-_WIDTHS = {"slim": 326, "wide": 620}  # member.css shows the one that fits.
+_WIDTHS = {"slim": 310, "wide": 620}  # member.css shows the one that fits.
 _MOST_DRAWN = 6
 _VERBS = {"publication": "wrote", "bookmark": "bookmarked", "other": ""}
 _TO_PEOPLE = ("advisor",)
@@ -58,7 +58,7 @@ def connections(why: "Explanation") -> Connections:
         rest=_percent(why.walk.rest / why.walk.score) if why.walk and paths and why.walk.rest > 1e-9 else None,
         ties=[tie.sentence for tie in ties],
         ties_drawn=_drawn([_tie_route(tie) for tie in in_turns]),
-        org=org and _org_sentence(org),
+        org=_org_sentence(org) if org else None,
         org_drawn={
             size: draw_chart(_tie_route(org).stops, org.relations.count("reports to"), width)
             for size, width in _WIDTHS.items()

@@ -15,7 +15,7 @@ Look = Literal["end", "somebody", "thing"]
 
 _LETTER, _LINE = 6.7, 15  # A letter's mean width and a line's height, at the 12px of .drawing.
 _PADDING, _GUTTER, _GAP = 8, 8, 62
-_NARROWEST, _WIDEST, _LANE = 98, 210, 10
+_NARROWEST, _NARROWEST_CUT, _WIDEST, _LANE = 94, 128, 210, 10
 _MOST_LINES = 3
 
 
@@ -74,7 +74,7 @@ def draw_routes(routes: Iterable[Route], width: int) -> Drawing:
     """As many of the routes as fit, the first ones first. They share a box where they pass the same stop."""
     kept: list[Route] = []
     for route in routes:
-        if all(_room(row, width) >= _NARROWEST for row in _arrange([*kept, route])[0]):
+        if all(_is_legible(row, _room(row, width)) for row in _arrange([*kept, route])[0]):
             kept.append(route)
     rows, chains = _arrange(kept)
     _untangle(rows, chains)
@@ -105,7 +105,7 @@ def draw_chart(stops: Sequence[Stop], summit: int, width: int) -> Drawing:
     height, two_sided = max(box.height for box in boxes), 0 < summit < len(boxes) - 1
     for place, box in enumerate(boxes):
         side = (place > summit) - (place < summit) if two_sided else 0
-        box.x, box.height = width / 2 + side * min(width / 4, _WIDEST / 1.5), height
+        box.x, box.height = width / 2 + side * min(width / 4, _WIDEST / 2 + _GUTTER), height
         box.y = 1 + height / 2 + abs(place - summit) * (height + _GAP / 2)
     joins: dict[tuple[Box, ...], tuple[Step, float]] = {
         (upper, lower): (Step("", 0), 0.2) for upper, lower in (*pairwise(boxes[summit::-1]), *pairwise(boxes[summit:]))
@@ -132,6 +132,12 @@ def _room(row: list[Box], width: int) -> float:
     """The width that each stop in the row may have."""
     lanes = sum(box.stop is None for box in row)
     return (width - lanes * (_LANE + _GUTTER)) / max(len(row) - lanes, 1) - _GUTTER
+
+
+def _is_legible(row: list[Box], room: float) -> bool:
+    """A name that is cut short needs more room to be recognised."""
+    is_cut = any(_wrap(box.stop.name, room - 2 * _PADDING)[-1].endswith("…") for box in row if box.stop)
+    return room >= (_NARROWEST_CUT if is_cut else _NARROWEST)
 
 
 def _untangle(rows: list[list[Box]], chains: list[list[Box]]) -> None:
@@ -168,7 +174,7 @@ def _width(text: str) -> float:
 
 
 def _wrap(text: str, room: float, most: int = _MOST_LINES) -> list[str]:
-    lines, rest = [], " ".join(text.split())
+    lines, rest = list[str](), " ".join(text.split())
     while rest and len(lines) < most:
         fits = next((n for n in range(1, len(rest)) if _width(rest[: n + 1]) > room), len(rest))
         if fits < len(rest) and len(lines) == most - 1:
@@ -180,22 +186,28 @@ def _wrap(text: str, room: float, most: int = _MOST_LINES) -> list[str]:
     return lines or [""]
 
 
+def _port(box: Box, other: Box) -> float:
+    """Where a line meets the box. Lines to different places meet it apart, so that each arrow shows."""
+    reach = max(box.width / 2 - 2 * _PADDING, 0)
+    return box.x + min(max((other.x - box.x) / 8, -reach), reach)
+
+
 def _finish(width: int, height: float, boxes: list[Box], joins: dict[tuple[Box, ...], tuple[Step, float]]) -> Drawing:
     """Join the boxes, from the top down. A label goes where it covers no other; the sentences say it all anyway."""
     lines: list[Line] = []
     labels: list[Label] = []
     leaving, arriving = Counter(chain[0] for chain in joins), Counter(chain[-1] for chain in joins)
     for chain, (step, weight) in joins.items():
-        clearest = 0.5 + 0.2 * (leaving[chain[0]] > 1) - 0.2 * (arriving[chain[-1]] > 1)  # Away from a fan's hub.
-        path, spots = f"M{chain[0].x:.1f} {chain[0].y + chain[0].height / 2:.1f}", []
+        clearest = 0.5 + 0.22 * ((leaving[chain[0]] > 1) - (arriving[chain[-1]] > 1))  # Away from a fan's hub.
+        path, spots = f"M{_port(chain[0], chain[1]):.1f} {chain[0].y + chain[0].height / 2:.1f}", []
         for upper, lower in pairwise(chain):
             start, end = upper.y + upper.height / 2, lower.y - lower.height / 2
-            middle = (start + end) / 2
-            path += f"C{upper.x:.1f} {middle:.1f} {lower.x:.1f} {middle:.1f} {lower.x:.1f} {end:.1f}"
+            source, target, middle = _port(upper, lower), _port(lower, upper), (start + end) / 2
+            path += f"C{source:.1f} {middle:.1f} {target:.1f} {middle:.1f} {target:.1f} {end:.1f}"
             path += "" if lower.stop else f"v{lower.height:.1f}"
             for t in (clearest, 0.5, 0.75, 0.25):
                 across, down = t * t * (3 - 2 * t), t * (1.5 - 1.5 * t + t * t)
-                spots.append((upper.x + (lower.x - upper.x) * across, start + (end - start) * down))
+                spots.append((source + (target - source) * across, start + (end - start) * down))
         lines.append(Line(path, round(1.25 + 2.25 * weight, 2), step.direction))
         text = _wrap(step.label, width / 2, most=1)[0]
         size = 0.9 * _width(text) + 8
