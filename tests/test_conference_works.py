@@ -16,7 +16,7 @@ from whomto.sources.conference import bibtex, dblp, openalex, orcid, records
 SAMPLES = Path(__file__).parents[2] / "shared" / "formats" / "samples"
 needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the samples are not here")
 
-BIB = r"""Sent by someone@example.org
+BIB = r"""Sent by someone@example.org (who else?) and me@home (not at work)
 @String{jg = "Journal of " # {Graphs}}
 @Comment an unbraced remark
 % @article{gone, author = {No Body}}
@@ -257,3 +257,17 @@ def test_bibtex_samples_give_their_entries_and_authors(name, entries, papers, sl
     authors = export.tables["papers"]["authors"].str.split(";")
     assert f"{entries} entries" in export.notes[0]
     assert (authors.len(), authors.list.len().sum()) == (papers, slots)
+
+
+@pytest.mark.parametrize(
+    ("latex", "text"),
+    [
+        (r"Fran\c cois Erd\H{o}s Mart\'{\i}n Mart\'\i n", "François Erdős Martín Martín"),
+        (r"Gro\ss e {\L}ukasz S{\o}ren Pe\~na J.~Doe", "Große Łukasz Søren Peña J. Doe"),
+        (r"{\em Fast} \textbf{R\&D} for $5 or $6 \url{x.org}", "Fast R&D for $5 or $6 x.org"),
+    ],
+)
+def test_latex_becomes_text(tmp_path, latex, text):
+    assert (
+        read(tmp_path / "a.bib", f"@book{{a, author = {{Al Roy}}, title = {{{latex}}}}}")["papers"]["title"][0] == text
+    )

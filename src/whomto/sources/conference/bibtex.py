@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from whomto.errors import InputError
@@ -18,6 +18,11 @@ _START = re.compile(r"^(?=[ \t]*@\w+\s*[{(])", re.M)
 _KEY = re.compile(r"\A([ \t]*@(?!string|preamble)\w+\s*[{(])([^,={}]*),", re.I)
 _REMARK = re.compile(r"^[ \t]*%.*", re.M)
 _ENTRY = re.compile(rb"^[ \t]*@\w+[ \t]*[{(][^,\n]*,\s*\w+\s*=", re.M)
+_TEX = re.compile(
+    r"\$[^$\s\d][^$]{0,200}\$|\$\d[^$\s]{0,40}\$"  # a formula, but not the text between two prices
+    r"|\\(?:[`'^\"~=.]|[bcdHkruv](?![A-Za-z])) ?(?:\{[^{}]{0,9}\}|\\[ij]\b ?|\w)"  # an accent and its letter
+    r"|\\[A-Za-z]+ ?|\\."
+)
 _USED = {"author", "title", "abstract", "journal", "journaltitle", "booktitle", "year", "date", "doi", "crossref"}
 
 
@@ -67,7 +72,9 @@ def _entries(file: str, text: str, macros: _Macros) -> Iterator[tuple[str, dict[
 
     def unless_stray(error: Any) -> None:
         """An @ between entries is only text."""
-        if re.match(r"@\w+\s*[{(]", error.parser.text[error.parser.command_start :][:99]):
+        parser = error.parser
+        opens_a_line = _START.match(parser.text) and parser.command_start == parser.text.find("@")
+        if opens_a_line or parser.current_fields:
             raise error
 
     number = 1
@@ -86,7 +93,7 @@ def _entries(file: str, text: str, macros: _Macros) -> Iterator[tuple[str, dict[
             ) from None
         number += part.count("\n")
         for kind, body in commands:
-            if kind.lower() not in ("string", "preamble"):
+            if kind.lower() not in ("string", "preamble") and body[1]:
                 fields = ((name.lower(), "".join(value)) for name, value in reversed(body[1]))  # The first one counts.
                 yield body[0].lower(), {name: value for name, value in fields if name in _USED and value.strip()}
 
@@ -118,13 +125,18 @@ def _name(written: str) -> str | None:
 
 
 def _plain(latex: str) -> str | None:
-    if "\\" in latex or "$" in latex:
-        try:
-            # A bare % or & is a slip, not a comment or a table.
-            return line(_converter().latex_to_text(re.sub(r"(?<!\\)([%&])", r"\\\1", latex)))
-        except Exception:  # pylatexenc fails in many ways on a macro that lacks its arguments.
-            latex = re.sub(r"\\[A-Za-z]*|\$", "", latex)
-    return line(latex.replace("{", "").replace("}", "").replace("~", " "))
+    text = _TEX.sub(lambda found: _character(found[0]), latex) if "\\" in latex or "$" in latex else latex
+    return line(text.replace("{", "").replace("}", "").replace("~", " "))
+
+
+@lru_cache(10_000)
+def _character(latex: str) -> str:
+    """pylatexenc is slow on whole abstracts, so it gets only these pieces, which repeat."""
+    try:
+        text = _converter().latex_to_text(re.sub(r"(?<!\\)([%&])", r"\\\1", latex))
+    except Exception:  # It fails in many ways on a macro without its arguments, such as \href.
+        return ""
+    return "" if re.search(r"%[s(]", text) else text  # Or it gives the template that they would fill.
 
 
 @cache

@@ -12,7 +12,7 @@ from whomto.sources.sheet import Sheet
 _PERSON = {"id": "person #", "first_name": "first name", "last_name": "last name", "homepage": "Web page"}
 _AUTHORS = ("submission #", "person #", "last name")
 _COMMITTEE = ("#", "person #", "last name", "role")
-_SUBMISSIONS = ("#", "title", "authors", "decision")
+_SUBMISSIONS = ("#", "title", "authors", "decision|notified|reviews sent")
 
 
 def recognises_sheet(sheet: Sheet) -> bool:
@@ -33,7 +33,7 @@ def read_sheets(sheets: list[Sheet], options: Options) -> Export:
         if has(sheet, *_AUTHORS):
             authors.append(people)
             papers = people.join(cells(sheet, paper="submission #"), on="row", maintain_order="left")
-            authorships.append(papers.select("paper", person="id"))
+            authorships.append(papers.select(_number("paper"), person="id"))
         else:
             coming.append(people.select(*SCHEMAS["attendees"]))
     if submissions and not authors:
@@ -52,6 +52,10 @@ def read_sheets(sheets: list[Sheet], options: Options) -> Export:
     return Export("easychair", "attendees", tables, [sheet.name for sheet in sheets], notes)
 
 
+def _number(column: str) -> pl.Expr:
+    return pl.col(column).str.strip_suffix(".0")
+
+
 def _submissions(sheet: Sheet) -> pl.DataFrame:
     """Chairs name their own decisions, so only a plain acceptance counts."""
     same = {name: name for name in ("title", "abstract", "keywords", "decision", "submitted", "deleted")}
@@ -59,7 +63,7 @@ def _submissions(sheet: Sheet) -> pl.DataFrame:
     accepted = decision.str.contains("accept") & ~decision.str.contains(r"reject|\?|\bnot?\b|unaccept|probabl|maybe")
     deleted = ~pl.col("deleted").str.to_lowercase().is_in(["no", "false", "0"])
     return cells(sheet, id="#", **same).select(
-        "id",
+        _number("id"),
         "title",
         "abstract",
         year=pl.col("submitted").str.extract(r"\b(20[0-9]{2})\b").cast(COUNT),

@@ -23,7 +23,7 @@ def read_sheets(sheets: list[Sheet], options: Options) -> Export:
     name = pl.element().str.strip_chars().str.replace(r"^((Dr|Prof|Mrs?|Ms|Mx)\.? )+", "")
     authors = written.str.split(",").list.eval(name.filter(name != "")).list.unique(maintain_order=True)
     papers = rows.select(
-        "title",
+        pl.col("title").str.replace_all(r"\s+", " "),
         "abstract",
         year=pl.col("date").str.extract(r"\b(20[0-9]{2})\b").cast(COUNT),
         authors=authors.list.join(";"),

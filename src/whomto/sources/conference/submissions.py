@@ -23,6 +23,7 @@ def submitted(
     One that is not accepted is at most a group, since only its own members are ever told of a group.
     """
     submissions = submissions.drop_nulls("id").sort("accepted", maintain_order=True).unique("id", keep="first")
+    submissions = submissions.with_columns(pl.col("title").str.replace_all(r"\s+", " "))
     known = authorships.filter(pl.col("person").is_in(people["id"].implode())).unique(maintain_order=True)
     rows = known.join(submissions, left_on="paper", right_on="id", maintain_order="left")
     public, secret = rows.filter("accepted"), rows.filter(~pl.col("accepted"))
