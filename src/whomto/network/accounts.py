@@ -18,7 +18,7 @@ from whomto.network.tables import SCHEMAS, Tables
 PERSON = SCHEMAS["people"] | SCHEMAS["attendees"]
 
 _ROLES = ("staff", "attendees", "chat", "works")
-_FULL_NAME = r"^\w{2,} .*\w{2}|^[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana} ]{2,}$"
+_FULL_NAME = r"\w{2} .*\w{2}|^[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana} ]{2,}$"
 _NO_AUTHOR = r"(?i)^([\p{Lu}\p{Ll}]{1,8}|et al|anonymous)\.?$"  # Left for `bylines` to judge.
 
 
@@ -59,7 +59,8 @@ def in_order(exports: Iterable[Part]) -> list[Part]:
 def accounts_of(plain: Tables, exports: Sequence[Part], decisions: Sequence[Decision]) -> pl.DataFrame:
     """Every account, best first, with its qualified `key`, the id of its `person`, and their `best` standing.
 
-    `waits` marks the people whom only a chat knows, where another list says who takes part.
+    `strays` marks the people whom only a chat knows, where another list says who takes part. Their accounts are
+    `in_review` unless they are guests or disabled, or a review found them to be nobody listed.
     """
     listed = listed_rows(plain["people"], plain["attendees"]).reverse()  # The last source has the say.
     standing = pl.when("attends").then(Standing.ATTENDEE.value).otherwise(Standing.STAFF.value)
@@ -175,6 +176,7 @@ class _People:
 
 def _merged(rows: pl.DataFrame, decisions: Sequence[Decision]) -> pl.DataFrame:
     people, standing = _People(rows), pl.col("standing")
+    nobodies = []
     for decision, left, right in decided(rows, decisions):
         if right is not None and decision.same:
             last = max(left, right)
@@ -183,6 +185,8 @@ def _merged(rows: pl.DataFrame, decisions: Sequence[Decision]) -> pl.DataFrame:
             people.join(rows["node"][left], rows["node"][right], reviewed=True)
         elif right is not None:
             people.keep_apart(rows["node"][left], rows["node"][right])
+        else:
+            nobodies.append(rows["node"][left])
     exported = rows.filter(pl.col("space") > 0).with_columns(pl.col("name_key").fill_null(""))
     people.join_alike(exported, "system", "id", "name_key")
     people.join_alike(rows, "own_mail")
@@ -190,15 +194,17 @@ def _merged(rows: pl.DataFrame, decisions: Sequence[Decision]) -> pl.DataFrame:
     def placed() -> pl.DataFrame:
         has_list = (standing <= Standing.STAFF).any()
         found = rows.with_columns(people.roots(rows["node"])).with_columns(best=standing.min().over("root"))
-        return found.with_columns(waits=(pl.col("best") == Standing.CHAT) & has_list)
+        return found.with_columns(strays=(pl.col("best") == Standing.CHAT) & has_list)
 
     if (rows["standing"] == Standing.AUTHOR).any():
-        named = placed().filter(pl.col("name_key").str.contains(_FULL_NAME), ~pl.col("waits"))
+        named = placed().filter(pl.col("name_key").str.contains(_FULL_NAME), ~pl.col("strays"))
         is_author = standing == Standing.AUTHOR
         listed = pl.col("root").filter(standing < Standing.AUTHOR).n_unique().over("name_key")
         is_alone = ~is_author | (pl.col("node").n_unique().over("side", "name_key") == 1)
         people.join_alike(named.filter(listed <= 1, is_alone), "name_key")
-    return placed()
+    is_settled = pl.col("root").is_in([people.root(node) for node in nobodies])
+    is_open = pl.col("strays") & (standing == Standing.CHAT) & pl.col("active").fill_null(True) & ~is_settled
+    return placed().with_columns(in_review=is_open)
 
 
 def _with_ids(rows: pl.DataFrame) -> pl.DataFrame:

@@ -4,7 +4,7 @@ The network's tables, where `time` is Int64 and people are Int32:
 
     people       id, name, email, manager, department, title, country, timezone, latitude, longitude,
                  institution, homepage, member, consent, active, eligible, since, exists;
-                 and `accounts`, where several lists were joined
+                 and accounts, in_review where several lists were joined
     follows      source, target, time; the first of each pair, sorted by pair
     messages     source, target, time, public
     groups       name

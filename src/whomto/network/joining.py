@@ -1,7 +1,7 @@
 """Several systems' tables as one set of tables, with one id for each person.
 
 Besides the usual tables it gives `others`, the people who are on no list, and `accounts`, which has the
-`account_mark` of each account of each `id`.
+`account_mark` of each account of each `id`, and whether it is `in_review`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -97,12 +97,13 @@ def _people(accounts: pl.DataFrame) -> Tables:
     )
     people = rows.group_by("person", maintain_order=True).agg(
         pl.col(column for column in PERSON if column not in ("id", *flags)).first(ignore_nulls=True),
-        pl.col(*flags, "best", "waits").min(),
+        pl.col(*flags, "best", "strays").min(),
         on_staff=(standing == Standing.STAFF).any(),
         accounts=pl.col("mark"),
+        in_review=pl.col("in_review").any(),
     )
     people = people.rename({"person": "id"})
-    unnamed = pl.col("waits") | (best == Standing.MENTIONED)
+    unnamed = pl.col("strays") | (best == Standing.MENTIONED)
     declined = people.filter(~pl.all_horizontal(pl.col(flags).fill_null(True)), best < Standing.AUTHOR)
     may_have_declined = name_key(pl.col("name")).is_in(declined.select(name_key(pl.col("name"))).to_series().implode())
     authors = people.filter(best == Standing.AUTHOR).with_columns(active=~may_have_declined.fill_null(False))
@@ -111,7 +112,7 @@ def _people(accounts: pl.DataFrame) -> Tables:
         "people": people.filter(pl.col("on_staff") | ((best == Standing.CHAT) & ~unnamed)).select(*PERSON),
         "attendees": people.filter(best == Standing.ATTENDEE).select(*PERSON),
         "others": pl.concat(others, how="diagonal"),
-        "accounts": people.select("id", "accounts"),
+        "accounts": people.select("id", "accounts", "in_review"),
     }
 
 
@@ -150,7 +151,7 @@ def _note(accounts: pl.DataFrame, notes: list[str]) -> None:
     real = accounts.filter(pl.col("standing") < Standing.MENTIONED).unique("node")
     if joined := real.filter(pl.col("person").is_duplicated())["person"].n_unique():
         notes.append(f"{counted(joined, 'person is', 'people are')} known to more than one list, and joined.")
-    if (waiting := accounts.filter("waits")["person"].unique().sort()).len():
+    if (waiting := accounts.filter("in_review")["person"].unique().sort()).len():
         notes.append(
             f"{counted(waiting.len(), 'chat account matches', 'chat accounts match')} nobody on the list by e-mail "
             f"({examples(waiting)}). Their ties count, but they are never suggested or named. "

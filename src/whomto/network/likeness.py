@@ -32,8 +32,8 @@ def alike_people(accounts: pl.DataFrame) -> pl.DataFrame:
     }
     found = []
     for why, key in keys.items():
-        keyed = rows.select("row", "person", "best", "waits", "sides", "is_short", key=key).drop_nulls("key")
-        listed = keyed.filter(pl.col("best") <= Standing.CHAT, ~pl.col("waits")).filter(pl.len().over("key") <= _CROWD)
+        keyed = rows.select("row", "person", "best", "strays", "sides", "is_short", key=key).drop_nulls("key")
+        listed = keyed.filter(pl.col("best") <= Standing.CHAT, ~pl.col("strays")).filter(pl.len().over("key") <= _CROWD)
         pairs = (
             keyed.filter(pl.col("best") < Standing.MENTIONED)
             .join(listed, on="key")
@@ -84,7 +84,7 @@ def alike_entities(entities: pl.DataFrame) -> pl.DataFrame:
     differing = words.list.set_symmetric_difference("words_right")
     slips = slips.filter(scores > 0).filter(differing.list.len() == 2, ~differing.list.join("").str.contains(r"\d"))
     ends = (slips.select(differing.list.get(at)).to_series().to_list() for at in (0, 1))
-    slips = slips.filter(process.cpdist(*ends, scorer=fuzz.ratio, score_cutoff=80) > 0)
+    slips = slips.filter(process.cpdist(*ends, scorer=fuzz.ratio, score_cutoff=85) > 0)
     whys = {"the same words": same, "an abbreviation": short, "an acronym": acronyms, "nearly the same spelling": slips}
     kinds = pl.col("kind"), pl.col("kind_right")
     fits = (kinds[0] == kinds[1]) | pl.any_horizontal(kind == Kind.OTHER for kind in kinds)

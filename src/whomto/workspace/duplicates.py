@@ -6,7 +6,7 @@ import polars as pl
 
 from whomto.errors import InputError, UnknownPersonError
 from whomto.network import accounts as known
-from whomto.network.accounts import Decision, Standing
+from whomto.network.accounts import Decision
 from whomto.network.likeness import SAME_NAME, alike_entities, alike_people
 from whomto.workspace.decisions import Row, keys_of, reviewed, row_of
 
@@ -44,7 +44,8 @@ def _open_people(accounts: pl.DataFrame, decisions: list[Row]) -> pl.DataFrame:
         if (ids[a], ids[b]) not in apart and (ids[a], None) not in apart
     ]
     paired = {pair[1] for pair in pairs}
-    lone = [("person", ids[a], None, names[a], None, "matches nobody") for a in waiting(accounts, decisions)]
+    waiting = accounts.with_row_index("row").filter("in_review").unique("person", keep="first", maintain_order=True)
+    lone = [("person", ids[a], None, names[a], None, "matches nobody") for a in waiting["row"]]
     return pl.DataFrame([*pairs, *(row for row in lone if row[1] not in paired)], COLUMNS, orient="row")
 
 
@@ -60,14 +61,6 @@ def _open_entities(entities: pl.DataFrame, decisions: list[Row]) -> pl.DataFrame
         if frozenset(key) not in settled
     ]
     return pl.DataFrame(alike, COLUMNS, orient="row")
-
-
-def waiting(accounts: pl.DataFrame, decisions: list[Row]) -> list[int]:
-    """A row for each chat account that waits for review. Guests and disabled accounts do not."""
-    nobodies = [a for _, a, b in known.decided(accounts, reviewed(decisions).people) if b is None]
-    rows = accounts.with_row_index("row").filter("waits", pl.col("active").fill_null(True), standing=Standing.CHAT)
-    rows = rows.filter(~pl.col("person").is_in(accounts["person"].gather(nobodies).implode()))
-    return rows.unique("person", keep="first", maintain_order=True)["row"].to_list()
 
 
 def past_decisions(accounts: pl.DataFrame, decisions: list[Row]) -> pl.DataFrame:

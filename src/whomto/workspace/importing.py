@@ -120,9 +120,7 @@ class Importing:
     def status(self) -> Status:
         """The sources, what each signal has to work with, and what would help most."""
         pointer = self._pointer()
-        has_chat = any(stored.role == "chat" for stored in pointer.tables)
-        waiting = duplicates.waiting(*self._accounts(pointer, sources.LISTS)) if has_chat else []
-        return status_of(pointer.tables, current(self._store, pointer), len(waiting))
+        return status_of(pointer.tables, current(self._store, pointer))
 
     def duplicates(self, *, decided: bool = False) -> pl.DataFrame:
         """What waits for review, or with `decided` what has had it: kind, left, right, left_name, right_name, why.
@@ -130,7 +128,7 @@ class Importing:
         `kind` is person or entity. `right` is null for a chat account that resembles nobody.
         """
         pointer = self._pointer()
-        accounts, decisions = self._accounts(pointer, _WITH_AUTHORS)
+        accounts, decisions = self._accounts(pointer)
         if decided:
             return duplicates.past_decisions(accounts, decisions)
         return duplicates.open_questions(accounts, current(self._store, pointer)["entities"], decisions)
@@ -145,7 +143,7 @@ class Importing:
         self._pointer()
         with self._store.writing(self._progress) as pointer:
             if kind == "person":
-                decisions = duplicates.with_people(*self._accounts(pointer, _WITH_AUTHORS), [(left, right)], same)
+                decisions = duplicates.with_people(*self._accounts(pointer), [(left, right)], same)
             else:
                 entities = current(self._store, pointer)["entities"]
                 decisions = duplicates.with_entities(entities, read_decisions(self._database), left, right, same)
@@ -155,7 +153,7 @@ class Importing:
         """Accept each open pair of people with the same name, if neither resembles anybody else. Returns how many."""
         self._pointer()
         with self._store.writing(self._progress) as pointer:
-            accounts, decisions = self._accounts(pointer, _WITH_AUTHORS)
+            accounts, decisions = self._accounts(pointer)
             if pairs := duplicates.namesakes(accounts, decisions):
                 self._decide(pointer, duplicates.with_people(accounts, decisions, pairs, True))
         return len(pairs)
@@ -164,9 +162,9 @@ class Importing:
         self._progress("Joining the tables", 0, 1)
         commit(self._store, pointer, prepare(self._store, pointer, [], {}, decisions))
 
-    def _accounts(self, pointer: Pointer, tables: Iterable[str]) -> tuple[pl.DataFrame, list[Row]]:
+    def _accounts(self, pointer: Pointer) -> tuple[pl.DataFrame, list[Row]]:
         decisions = read_decisions(self._database)
-        return sources.accounts_in(sources.read(self._store, pointer.tables, tuple(tables)), decisions), decisions
+        return sources.accounts_in(sources.read(self._store, pointer.tables, _WITH_AUTHORS), decisions), decisions
 
     def _refuse_real_data(self, pointer: Pointer) -> None:
         if not all(stored.made_up for stored in pointer.tables):

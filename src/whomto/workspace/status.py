@@ -54,7 +54,8 @@ def sources_of(tables: Iterable[StoredTable]) -> list[Source]:
     return [sources[key] for key in sorted(sources)]
 
 
-def status_of(tables: Iterable[StoredTable], network: Network, waiting: int) -> Status:
+def status_of(tables: Iterable[StoredTable], network: Network) -> Status:
+    waiting = int(network.people["in_review"].sum()) if "in_review" in network.people.columns else 0
     signals = _evidence(network)
     people = int(network.eligible.sum())
     return Status(sources_of(tables), people, waiting, signals, _advice(network, signals, people, waiting))
