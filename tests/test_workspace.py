@@ -51,7 +51,7 @@ def test_a_stored_build_answers_as_a_fit_does_and_derives_nothing_more(tmp_path,
         assert_frame_equal(reader.recommend_all(goal=goal), fitted.recommend_all(goal=goal))
     assert reader.why("p010", "p011") == fitted.why("p010", "p011")
     network = reader._network()
-    assert [name for name in network.views if name not in network._stored_views] == []
+    assert [name for name in network.views if not any(name in views for views in network.earlier)] == []
 
 
 def test_a_table_replaces_only_itself(workspace):
