@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 import unicodedata
 import zipfile
 from datetime import datetime
@@ -242,3 +243,15 @@ def test_engage_refuses_messages_that_it_could_misread(tmp_path):
         read(engage(tmp_path, {"Messages.csv": [header[:5] + header[7:], first[:5] + first[7:]]}))
     with pytest.raises(InputError, match=r"Messages\.csv, row 2: id .* lost digits"):
         read(engage(tmp_path, {"Messages.csv": [header, ["2.71828E+15", *first[1:]]]}))
+
+
+def test_engage_zips_of_messages_and_of_all_users_make_one_export(tmp_path):
+    late = [USERS.split(), [6, "Fay Late", "fay@acme.example", "", "", "", "", "active"]]
+    parts = {"dates": ENGAGE, "users": {"Users.csv": late, "Admins.csv": ENGAGE["Admins.csv"]}}
+    zips = [
+        shutil.make_archive(tmp_path / name, "zip", engage(tmp_path / name, files)) for name, files in parts.items()
+    ]
+    reading = read_paths(zips, Options())
+    assert not reading.tables
+    assert contacts(*reading.exports) == IN_PUBLIC
+    assert active(*reading.exports) == {"1", "2", "3", "6"}
