@@ -261,13 +261,14 @@ def test_a_review_can_part_plain_staff_from_an_attendee(workspace):
     assert workspace._network().size == 6
 
 
-def test_an_initial_goes_to_review(workspace):
+@pytest.mark.parametrize("short", ["J. Doe", "J.M. Doe", "JM Doe", "J. M. Doe"])
+def test_an_initial_goes_to_review(workspace, short):
     workspace.import_(attendees=table("attendees", [{"name": "Jane Doe"}, {"name": "Bo Li"}]))
-    take(workspace, "bibtex", "works", papers=[{"authors": "J. Doe;Bo Li"}, {"authors": "Jane Doe;Cy Young"}])
-    assert workspace.duplicates().select("left", "right").rows() == [("J. Doe", "Jane Doe")]
-    workspace.resolve("person", "J. Doe", "Jane Doe", True)
+    take(workspace, "bibtex", "works", papers=[{"authors": f"{short};Bo Li"}, {"authors": "Jane Doe;Cy Young"}])
+    assert workspace.duplicates().select("left", "right").rows() == [(short, "Jane Doe")]
+    workspace.resolve("person", short, "Jane Doe", True)
     assert workspace._network().people["id"].to_list() == ["Bo Li", "Cy Young", "Jane Doe"]
-    assert workspace._ids_by_source("Jane Doe")["bibtex", "bibtex"] == ["J. Doe", "Jane Doe"]
+    assert workspace._ids_by_source("Jane Doe")["bibtex", "bibtex"] == sorted([short, "Jane Doe"])
 
 
 def test_entities_become_one_and_a_hidden_fact_stays_hidden(workspace):

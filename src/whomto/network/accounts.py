@@ -11,7 +11,7 @@ from enum import IntEnum
 
 import polars as pl
 
-from whomto.network.names import account_mark, find_people, name_key, references
+from whomto.network.names import account_mark, find_people, name_key, references, without_initials
 from whomto.network.roster import listed_rows
 from whomto.network.tables import SCHEMAS, Tables
 
@@ -197,7 +197,7 @@ def _merged(rows: pl.DataFrame, decisions: Sequence[Decision]) -> pl.DataFrame:
         return found.with_columns(strays=(pl.col("best") == Standing.CHAT) & has_list)
 
     if (rows["standing"] == Standing.AUTHOR).any():
-        named = placed().filter(pl.col("name_key").str.contains(_FULL_NAME), ~pl.col("strays"))
+        named = placed().filter(name_key(without_initials(pl.col("name"))).str.contains(_FULL_NAME), ~pl.col("strays"))
         is_author = standing == Standing.AUTHOR
         listed = pl.col("root").filter(standing < Standing.AUTHOR).n_unique().over("name_key")
         is_alone = ~is_author | (pl.col("node").n_unique().over("side", "name_key") == 1)

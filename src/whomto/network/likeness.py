@@ -6,7 +6,7 @@ import polars as pl
 
 from whomto.network.accounts import Standing
 from whomto.network.kinds import Kind
-from whomto.network.names import name_key
+from whomto.network.names import name_key, without_initials
 
 SAME_NAME = "the same name"
 
@@ -21,7 +21,8 @@ def alike_people(accounts: pl.DataFrame) -> pl.DataFrame:
     words = pl.col("name_key").str.split(" ")
     has_two = words.list.len() > 1
     first, last = words.list.first(), words.list.last()
-    rows = accounts.with_row_index("row").with_columns(is_short=has_two & (first.str.len_chars() == 1))
+    has_initials = (first.str.len_chars() == 1) | (without_initials(pl.col("name")) != pl.col("name"))
+    rows = accounts.with_row_index("row").with_columns(is_short=has_two & has_initials)
     rows = rows.with_columns(sides=pl.col("side").unique().over("person", mapping_strategy="join"))
     keys = {
         "the same e-mail": pl.col("mail"),

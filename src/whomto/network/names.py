@@ -32,6 +32,11 @@ def name_key(name: pl.Expr) -> pl.Expr:
     )
 
 
+def without_initials(name: pl.Expr) -> pl.Expr:
+    """Heyer for "M. H. Heyer", "M.H. Heyer" and "MH Heyer"; a name in capitals stays."""
+    return name.str.replace(r"^(?:(?:\p{Lu}[.-]*){1,3}\s+)+(.*\p{Ll})", "$1")
+
+
 def reference_key(reference: pl.Expr) -> pl.Expr:
     """The same text for spellings of one e-mail or one name."""
     is_email = reference.str.contains("@", literal=True)
