@@ -105,7 +105,6 @@ def test_choices_follow_from_chat_accounts_to_staff_ids_and_back(workspace):
     choose(workspace)
     workspace.import_(people=staff())
     assert query(workspace, "SELECT person, candidate FROM feedback") == [("1", "2")]
-    assert workspace._ids_by_source("2") == {(None, None): ["2"], ("slack", "slack"): ["U2"]}
     assert workspace.remove("people").people == 5
     assert choices(workspace) == NAMES[:3]
 
@@ -268,7 +267,6 @@ def test_an_initial_goes_to_review(workspace, short):
     assert workspace.duplicates().select("left", "right").rows() == [(short, "Jane Doe")]
     workspace.resolve("person", short, "Jane Doe", True)
     assert workspace._network().people["id"].to_list() == ["Bo Li", "Cy Young", "Jane Doe"]
-    assert workspace._ids_by_source("Jane Doe")["bibtex", "bibtex"] == sorted([short, "Jane Doe"])
 
 
 def test_entities_become_one_and_a_hidden_fact_stays_hidden(workspace):
@@ -286,13 +284,6 @@ def test_entities_become_one_and_a_hidden_fact_stays_hidden(workspace):
     assert workspace.duplicates().is_empty()
     workspace.resolve(kind, left, right, None)
     assert workspace.duplicates().height == 1
-
-
-def test_an_erasure_can_rewrite_every_source(workspace):
-    slack(workspace)
-    with workspace._store.writing(workspace._progress) as pointer:
-        workspace._rewrite(pointer, lambda part: {name: rows.head(1) for name, rows in part.tables.items()})
-    assert [source.tables for source in workspace.status().sources] == [{"people": 1, "messages": 1}]
 
 
 def test_the_commands(run, workspace, tmp_path):

@@ -45,7 +45,7 @@ def claims(plain, you, them):
         f"you follow (?:one|{COUNT}) of their teammates": mates,
         f"has (?:one follower|{COUNT} followers)": into[them] & active,
         f"leads a team of {COUNT}": plain.reports[them] & active,
-        f"has written to you(?: {COUNT} times)?": received,
+        f"has been in touch with you(?: {COUNT} times)?": received,
         rf"you have both been in touch with {NAME}(?: and (?P<others>\d+) others?)?": mine & theirs & active,
         f"{COUNT} people in {me['department']} follow them": {
             p for p in into[them] & active if plain.people[p]["department"] == me["department"]

@@ -3,12 +3,21 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from whomto.errors import InputError, UnknownPersonError, WhomtoError, WorkspaceError
+from whomto.errors import ConfirmationError, InputError, UnknownPersonError, WhomtoError, WorkspaceError
 
 if TYPE_CHECKING:
     from whomto.workspace import Recommender, Workspace, fit
 
-__all__ = ["InputError", "Recommender", "UnknownPersonError", "WhomtoError", "Workspace", "WorkspaceError", "fit"]
+__all__ = [
+    "ConfirmationError",
+    "InputError",
+    "Recommender",
+    "UnknownPersonError",
+    "WhomtoError",
+    "Workspace",
+    "WorkspaceError",
+    "fit",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -8,7 +8,7 @@ from whomto.ranking.model import Model
 from whomto.ranking.ranker import Ranked
 from whomto.signals.signal import Topic
 
-_ONLY_PRIVATE = "fits the overall pattern of messages, whose details stay private"
+_ONLY_A_PATTERN = "fits the overall pattern of who is in touch with whom"
 _OPENING = 19  # Two clauses that begin with the same this many characters say the same thing.
 _TRIED_FIRST = 2
 _WORTH_ADDING = 0.1  # Of the first clause's share.
@@ -45,7 +45,7 @@ def reasons(network: Network, model: Model, ranked: Ranked) -> Array:
     first, second = np.where(turned, second, first), np.where(turned, first, second)
     opening = clauses[first, rows]
     if network.link_kind == "messages":
-        opening[first == len(topics)] = _ONLY_PRIVATE
+        opening[first == len(topics)] = _ONLY_A_PATTERN
     return np.array(list(map(_sentence, opening, clauses[second, rows])), object)
 
 

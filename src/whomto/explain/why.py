@@ -32,7 +32,11 @@ Status = Literal[
     "oneself",
 ]
 
-_LINKED = {"follows": "already follows", "messages": "has already written to", "papers": "has written a paper with"}
+_LINKED = {
+    "follows": "already follows",
+    "messages": "has already been in touch with",
+    "papers": "has written a paper with",
+}
 
 
 @dataclass(frozen=True)

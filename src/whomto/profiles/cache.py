@@ -28,21 +28,21 @@ def erase_all_but(root: Path, people: Iterable[str]) -> None:
 class Cache:
     """Each entry is a file: a line of JSON, then any content. A damaged one counts as absent."""
 
-    def __init__(self, root: Path, person: str) -> None:
-        self._folder = root / _digest(person)
+    def __init__(self, root: Path, person: str, notes: str = _NOTE) -> None:
+        self._person, self._folder, self._notes = person, root / _digest(person), notes
 
     def section(self, name: str) -> "Cache":
-        """A part that can be erased alone."""
-        return Cache(self._folder, name)
+        """Other notes in the same folder, which `erase_notes` erases alone."""
+        return Cache(self._folder.parent, self._person, f".{name}")
 
     def note(self, key: str) -> Any:
-        return self._read(key, _NOTE)[0]
+        return self._read(key, self._notes)[0]
 
     def keep_note(self, key: str, value: Any) -> None:
-        self._write(key, _NOTE, value, b"")
+        self._write(key, self._notes, value, b"")
 
     def _write(self, key: str, ending: str, value: Any, content: bytes) -> None:
-        for folder in (self._folder.parent.parent, self._folder.parent, self._folder):
+        for folder in (self._folder.parent, self._folder):
             folder.mkdir(0o700, exist_ok=True)
         descriptor, draft = tempfile.mkstemp(dir=self._folder)
         with os.fdopen(descriptor, "wb") as file:
@@ -56,6 +56,10 @@ class Cache:
     def keep_download(self, url: str, download: Download) -> None:
         self._write(url, _DOWNLOAD, {"url": download.url, "type": download.content_type}, download.content)
 
+    def addresses(self) -> list[str]:
+        entries = (_read(file)[0] for file in self._folder.rglob(f"*{_DOWNLOAD}"))
+        return sorted(about["url"] for about in entries if about)
+
     def erase(self) -> None:
         if self._folder.exists():
             shutil.rmtree(self._folder)
@@ -65,13 +69,17 @@ class Cache:
             file.unlink()
 
     def erase_notes(self) -> None:
-        for file in self._folder.glob(f"*{_NOTE}"):
+        for file in self._folder.glob(f"*{self._notes}"):
             file.unlink()
 
     def _read(self, key: str, ending: str) -> tuple[Any, bytes]:
-        try:
-            line, _, content = (self._folder / (_digest(key) + ending)).read_bytes().partition(b"\n")
-            value, size = json.loads(line)
-        except (FileNotFoundError, ValueError, TypeError):
-            return None, b""
-        return (value, content) if size == len(content) else (None, b"")
+        return _read(self._folder / (_digest(key) + ending))
+
+
+def _read(file: Path) -> tuple[Any, bytes]:
+    try:
+        line, _, content = file.read_bytes().partition(b"\n")
+        value, size = json.loads(line)
+    except (FileNotFoundError, ValueError, TypeError):
+        return None, b""
+    return (value, content) if size == len(content) else (None, b"")

@@ -69,8 +69,8 @@ def common_contacts_reason(network: Network, pairs: Pairs) -> Array:
 
 def _direct_reason(network: Network, pairs: Pairs) -> Array:
     count = lookup(shown_messages(network).left, *pairs)[1]
-    wording = Wording(pairs).when(count == 1, "has written to you")
-    return wording.when(count > 1, "has written to you {:,} times", count).clauses
+    wording = Wording(pairs).when(count == 1, "has been in touch with you")
+    return wording.when(count > 1, "has been in touch with you {:,} times", count).clauses
 
 
 COMMON_CONTACTS = Topic("Contacts in common", common_contacts_reason)

@@ -44,7 +44,7 @@ def _features(network: Network, pairs: Pairs) -> list[Array]:
 
 def _reason(network: Network, pairs: Pairs) -> Array:
     count = _followed_groupmates(network, pairs)[1]
-    verb = {"follows": "follow", "messages": "have written to"}.get(network.link_kind, "wrote with")
+    verb = {"follows": "follow", "messages": "have been in touch with"}.get(network.link_kind, "wrote with")
     wording = Wording(pairs).when(count == 1, f"you {verb} one of their teammates")
     return wording.when(count > 1, f"you {verb} {{:,}} of their teammates", count).clauses
 

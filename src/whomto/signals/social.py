@@ -111,7 +111,9 @@ def _links_to_you(network: Network, pairs: Pairs) -> list[Array]:
 
 def _reciprocal_reason(network: Network, pairs: Pairs) -> Array:
     # A message to the reader is the reader's own, and a joint paper is public.
-    template = {"follows": "follows you", "messages": "has written to you"}.get(network.link_kind, "wrote with you")
+    template = {"follows": "follows you", "messages": "has been in touch with you"}.get(
+        network.link_kind, "wrote with you"
+    )
     return Wording(pairs).when(_links_to_you(network, pairs)[0] > 0, template).clauses
 
 

@@ -1,5 +1,7 @@
 """One change to a workspace's data: worked out in memory, then committed whole."""
 
+import sqlite3
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
 
@@ -11,6 +13,7 @@ from whomto.network.network import Network
 from whomto.workspace import sources
 from whomto.workspace.decisions import Row, read_decisions, write_decisions
 from whomto.workspace.derived import ENGINE, open_network, save_network
+from whomto.workspace.erasure import read_marks, without, write_marks
 from whomto.workspace.renaming import Renaming, rename, renaming_of
 from whomto.workspace.store import Pointer, Store, StoredTable
 
@@ -33,18 +36,32 @@ class Change:
     """How many were on the list before."""
     dropped: int
     """How many of those no longer are."""
+    erased: int
+    """How many rows of forgotten people were left out."""
+    marks: set[str]
+    """The hashes by which those are known, as far as they are new."""
 
 
 def prepare(
-    store: Store, pointer: Pointer, old: list[StoredTable], new: sources.Held, decisions: list[Row] | None = None
+    store: Store,
+    pointer: Pointer,
+    old: list[StoredTable],
+    new: sources.Held,
+    decisions: list[Row] | None = None,
+    forgotten: Iterable[str] = (),
 ) -> Change:
-    """Put `new` in the place of `old`, whose files may be damaged. It writes nothing."""
-    tables = {**sources.read(store, (stored for stored in pointer.tables if stored not in old)), **new}
+    """Put `new` in the place of `old`, whose files may be damaged. It writes nothing.
+
+    `forgotten` has the hashes of somebody to erase.
+    """
+    kept, marks = (stored for stored in pointer.tables if stored not in old), read_marks(store.database)
+    erased = without({**sources.read(store, kept), **new}, {*marks, *forgotten})
+    tables = dict(erased.tables)
+    stale = [stored for stored in tables if (stored.role == FOUND or stored.source == "profiles") and stored not in new]
     rows = read_decisions(store.database) if decisions is None else decisions
     network, notes = sources.network_of(tables, rows) if tables else (None, [])
     before, after = _people_before(store, pointer), network.people if network else _NOBODY
     renaming = renaming_of(store.database, before, after) if before.height or store.database.exists() else Renaming()
-    stale = [stored for stored in tables if stored.folder and (stored.role == FOUND or stored.source == "profiles")]
     if renaming.moves and stale:
         ids = {**renaming.moves, **dict.fromkeys(renaming.passed_on)}
         for stored in stale:
@@ -55,18 +72,24 @@ def prepare(
         after = network.people
     members = before.filter("member")["id"]
     dropped = (~members.replace(renaming.moves).is_in(after.filter("member")["id"].implode())).sum()
-    return Change(tables, network, notes, renaming, decisions, members.len(), int(dropped))
+    return Change(
+        tables, network, notes, renaming, decisions, members.len(), int(dropped), erased.rows, erased.marks - marks
+    )
 
 
 def commit(
-    store: Store, pointer: Pointer, change: Change, feedback: AbstractContextManager[None] | None = None
+    store: Store,
+    pointer: Pointer,
+    change: Change,
+    feedback: AbstractContextManager[None] | None = None,
+    first: Callable[[sqlite3.Connection], None] | None = None,
 ) -> None:
-    """`feedback` adds rows under the new ids, if its block succeeds."""
+    """`feedback` adds rows under the new ids, if its block succeeds. `first` changes SQLite in the same step."""
     tables = tuple(
         stored if stored.folder else store.write_table(rows, stored) for stored, rows in change.tables.items()
     )
     renaming, feedback = change.renaming, feedback or nullcontext()
-    if tables != pointer.tables or renaming.moves or change.decisions is not None:
+    if tables != pointer.tables or renaming.moves or change.decisions is not None or first:
         # A server answers from the earlier build until the next, but must not once its ids mean other people.
         pointer = replace(pointer, tables=tables, derived={} if renaming.moves or not tables else pointer.derived)
         pointer = with_network(store, pointer, change.network) if change.network else pointer
@@ -75,11 +98,18 @@ def commit(
 
         for person in renaming.moves:  # It can be fetched again, and must not pass to an id's next owner.
             Cache(store.path / "profiles", person).erase()
-    if change.decisions is None and (renaming.is_empty() or not store.database.exists()):
+    if (
+        change.decisions is None
+        and not (change.marks or first)
+        and (renaming.is_empty() or not store.database.exists())
+    ):
         with feedback:
             store.commit(pointer)
         return
     with store.committing(pointer) as database:
+        if first:
+            first(database)
+        write_marks(database, change.marks)
         rename(database, renaming)
         if change.decisions is not None:
             write_decisions(database, change.decisions)

@@ -32,7 +32,6 @@ CREATE TABLE IF NOT EXISTS feedback (
     PRIMARY KEY (person, candidate)
 ) WITHOUT ROWID
 """
-_MOVED = "UPDATE OR IGNORE feedback SET person = ?, candidate = ? WHERE person = ? AND candidate = ?"
 _PAIR = "SELECT verdict, nullif(comment, '') FROM feedback WHERE person = ? AND candidate = ?"
 _SAID = """
 SELECT mine.person, mine.candidate, mine.verdict, nullif(mine.comment, ''),
@@ -117,14 +116,6 @@ class FeedbackLog:
             .unique(["person", "candidate"], keep="last", maintain_order=True)
         )
         return Choices(latest.drop_nulls("verdict").select(*FEEDBACK_SCHEMA))
-
-    def follow_ids(self, network: Network) -> None:
-        """Move rows that were kept under a name or an e-mail to the id that the person has now."""
-        old, ids = self.rows().select("person", "candidate"), network.people["id"]
-        new = [ids.gather(find_people(network.people, end).replace(AMBIGUOUS, None)).fill_null(end) for end in old]
-        if moves := [row for row in zip(*new, *old, strict=True) if row[:2] != row[2:]]:
-            with self._changing(_MOVED, moves):
-                pass
 
     def record(self, person: str, candidate: str, verdict: str | None, comment: str | None) -> Feedback:
         """Set the verdict, the comment or both, and keep the other. Returns what holds afterwards."""

@@ -12,14 +12,13 @@ import polars as pl
 
 from whomto.errors import ConfirmationError, InputError, WorkspaceError
 from whomto.network.accounts import Part
-from whomto.network.network import Network
 from whomto.network.notes import counted, examples
 from whomto.network.tables import Tables
 from whomto.progress import Progress
 from whomto.workspace import duplicates, sources
-from whomto.workspace.changes import FOUND, Change, commit, current, prepare, with_network
-from whomto.workspace.changes import last_build as last_build
+from whomto.workspace.changes import FOUND, Change, commit, current, prepare
 from whomto.workspace.decisions import Row, read_decisions
+from whomto.workspace.erasure import read_marks, verdicts_without
 from whomto.workspace.feedback import FeedbackLog
 from whomto.workspace.status import Status, lack, sources_of, status_of
 from whomto.workspace.store import Pointer, Store, StoredTable
@@ -174,10 +173,6 @@ class Importing:
         """Store what whomto itself has found out about people, by the ids that they have now."""
         return self._take([Part(source, None, FOUND, given)], force=True)
 
-    def _admitted(self, part: Part) -> Tables:
-        """Every incoming table, imported feedback too, passes here before it is joined or stored."""
-        return part.tables
-
     def _take(
         self, given: list[Part], *, made_up: bool = False, dry_run: bool = False, force: bool = False
     ) -> Imported:
@@ -203,7 +198,7 @@ class Importing:
         self, pointer: Pointer, given: list[Part], made_up: bool, *, dry_run: bool = False, force: bool = False
     ) -> tuple[Change, pl.DataFrame | None, Imported]:
         """The change, the imported feedback, and the summary."""
-        parts = [replace(part, tables=dict(self._admitted(part))) for part in given]
+        parts = [replace(part, tables=dict(part.tables)) for part in given]
         feedback = parts[0].tables.pop("feedback", None)
         new = {label: rows for part in parts for label, rows in sources.labelled(part, made_up).items()}
         old = [stored for stored in pointer.tables if made_up or any(_replaces(label, stored) for label in new)]
@@ -211,6 +206,8 @@ class Importing:
             raise InputError("The data names nobody. Import a table of people, follows, messages or papers.")
         change = prepare(self._store, pointer, old, new)
         summary = _summary(change, old)
+        if feedback is not None:
+            feedback = verdicts_without(feedback, change.tables, read_marks(self._database) | change.marks)
         if old and change.dropped > max(change.members / 2, 2):
             question = f"This import would drop {change.dropped:,} of the {change.members:,} people on the list."
             if not (force or dry_run):
@@ -221,29 +218,6 @@ class Importing:
                 f"This workspace still holds made-up {', '.join(left_over)}. Give real data a new one."
             )
         return change, feedback, summary
-
-    def _ids_by_source(self, person: str) -> dict[tuple[str | None, str | None], list[str]]:
-        """For each stored source and system, the ids, e-mails and names by which its rows refer to this person's id."""
-        pointer = self._pointer()
-        held, network = sources.read(self._store, pointer.tables), current(self._store, pointer)
-        return sources.ids_by_source(held, read_decisions(self._database), network, person)
-
-    def _rewrite(self, pointer: Pointer, edit: Callable[[Part], Tables]) -> None:
-        """Put what `edit` returns in the place of each stored source's tables. The caller holds the writer's lock."""
-        new: dict[StoredTable, pl.DataFrame] = {}
-        for part in sources.parts(sources.read(self._store, pointer.tables)):
-            made_up = {
-                t.table for t in pointer.tables if t.made_up and (t.source, t.system) == (part.source, part.system)
-            }
-            for label, rows in sources.labelled(replace(part, tables=edit(part))).items():
-                new[replace(label, made_up=label.table in made_up)] = rows
-        commit(self._store, replace(pointer, derived={}), prepare(self._store, pointer, list(pointer.tables), new))
-
-    def _assemble(self, stored: Iterable[StoredTable]) -> tuple[Network, list[str]]:
-        return sources.network_of(sources.read(self._store, stored), read_decisions(self._database))
-
-    def _with_network(self, pointer: Pointer, network: Network) -> Pointer:
-        return with_network(self._store, pointer, network)
 
 
 def _replaces(new: StoredTable, old: StoredTable) -> bool:
@@ -268,6 +242,8 @@ def _summary(change: Change, old: list[StoredTable]) -> Imported:
             f"{counted(len(passed), 'id is', 'ids are')} now somebody else's ({examples(passed)}). "
             "What the earlier owners chose or wrote does not pass to them."
         )
+    if change.erased:
+        notes.append(f"{counted(change.erased, 'row')} left out, on people who were erased with `whomto forget`.")
     advice = lack(network) if network else "The workspace is empty."
     people = int(network.eligible.sum()) if network else 0
     return Imported([], _row_counts(old), _row_counts(change.tables), people, notes, advice)

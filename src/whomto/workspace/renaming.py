@@ -13,8 +13,8 @@ from pathlib import Path
 import polars as pl
 
 from whomto.network.accounts import digest
-from whomto.network.names import AMBIGUOUS, find_people
-from whomto.network.succession import MARKS, identities, marks_of, named, successors
+from whomto.network.names import AMBIGUOUS, find_people, reference_key
+from whomto.network.succession import MARKS, Mark, identities, marks_of, named, successors
 from whomto.workspace.database import connected, person_columns, select
 
 _TABLE = "CREATE TABLE IF NOT EXISTS absentees (person TEXT PRIMARY KEY, marks TEXT NOT NULL) WITHOUT ROWID"
@@ -81,6 +81,13 @@ def rename(database: sqlite3.Connection, renaming: Renaming) -> None:
     for table in {table for table, _ in person_columns(database)}:
         _move(database, table)
     database.execute("DROP TABLE temp.moves")
+
+
+def absent_as(path: Path, text: str) -> list[str]:
+    """The ids under which the rows of a missing person with this id, e-mail or name wait."""
+    keys = [digest(key) for key in (text, pl.select(reference_key(pl.lit(text))).item())]
+    is_sure = pl.col("kind").is_in([Mark.ID, Mark.EMAIL, Mark.NAME])
+    return _absentees(path).filter(is_sure, pl.col("mark").is_in(keys))["id"].unique().sort().to_list()
 
 
 def _move(database: sqlite3.Connection, table: str) -> None:

@@ -15,6 +15,7 @@ import re
 import secrets
 import shutil
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -48,6 +49,8 @@ class StoredTable:
     """Whose export it is, and so whose ids it has. None for the plain tables."""
     role: str | None = None
     """An export's role. Of a plain table, "found" if whomto itself wrote it, under the ids that people have now."""
+    checksum: int | None = None
+    """The CRC-32 of its file. Format 1 had none."""
 
     @property
     def name(self) -> str:
@@ -195,13 +198,14 @@ class Store:
         rows.write_parquet(encoded := BytesIO(), compression="lz4", statistics=False)
         with self.new_folder(label.table) as folder, created(folder / "rows.parquet") as file:
             file.write(encoded.getbuffer())
-        return replace(label, rows=rows.height, folder=folder.name)
+        return replace(label, rows=rows.height, folder=folder.name, checksum=zlib.crc32(encoded.getbuffer()))
 
     def read_table(self, stored: StoredTable) -> pl.DataFrame:
         path = self.folder(stored.folder) / "rows.parquet"
         try:
-            rows = pl.read_parquet(path.read_bytes())
-            return rows.match_to_schema(SCHEMAS[stored.table], missing_columns="insert")
+            if stored.checksum not in (None, zlib.crc32(encoded := path.read_bytes())):
+                raise OSError("The checksum differs.")
+            return pl.read_parquet(encoded).match_to_schema(SCHEMAS[stored.table], missing_columns="insert")
         except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             what = f"the source '{stored.source}'" if stored.source else f"the {stored.table} table"
             raise WorkspaceError(f"{path} is damaged or missing. Import {what} again.") from error

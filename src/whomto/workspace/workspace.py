@@ -12,10 +12,13 @@ from whomto.errors import WorkspaceError
 from whomto.network.network import Network
 from whomto.network.wishes import Wishes, as_wished
 from whomto.progress import Progress, silent
+from whomto.workspace import sources
+from whomto.workspace.changes import last_build, with_network
+from whomto.workspace.decisions import read_decisions
 from whomto.workspace.derived import ENGINE, DamagedError, open_build, open_network, save_build
 from whomto.workspace.feedback import FeedbackLog
 from whomto.workspace.handover import Handover
-from whomto.workspace.importing import Importing, last_build
+from whomto.workspace.importing import Importing
 from whomto.workspace.member import Member
 from whomto.workspace.people import Reference
 from whomto.workspace.recommender import Recommender
@@ -175,8 +178,8 @@ class Workspace(Importing, Recommender):
                 stored = open_network(self._store.folder(pointer.derived["network"]))
                 return pointer, Network(dict(stored.tables), stored.link_kind)
         self._progress("Joining the tables", 0, 1)
-        network = self._assemble(pointer.tables)[0]
-        return self._with_network(pointer, network), network
+        network = sources.network_of(sources.read(self._store, pointer.tables), read_decisions(self._database))[0]
+        return with_network(self._store, pointer, network), network
 
     def _last_model(self, pointer: Pointer) -> "Model | None":
         with suppress(DamagedError):

@@ -1,0 +1,154 @@
+"""Erasure, and the download of one's data."""
+
+import io
+import json
+import sqlite3
+import zipfile
+from contextlib import closing
+
+import polars as pl
+import pytest
+
+from whomto import UnknownPersonError, Workspace
+from whomto.profiles.cache import Cache
+from whomto.profiles.web import Download
+
+TRACES = ("quillon", "dq7734", "udq99", "her-secret-hobby")
+STAFF = pl.DataFrame(
+    [
+        ("e1", "Ada Okoro", "ada@example.org", "dq7734"),
+        ("e2", "Ben Carter", "ben@example.org", "dq7734"),
+        ("e3", "Chen Wei", "chen@example.org", None),
+        ("dq7734", "Dára Quillon", "D.Quillon@example.org", "e3"),
+    ],
+    schema=["id", "name", "email", "manager_id"],
+    orient="row",
+)
+TABLES = {
+    "people": STAFF,
+    "follows": pl.DataFrame({"source": ["e1", "d.quillon@example.org", "e2"], "target": ["dq7734", "e3", "e3"]}),
+    "papers": pl.DataFrame({"title": ["Joint work", "Her own work"], "authors": ["e1; Dara Quillon", "dq7734"]}),
+    "facts": pl.DataFrame(
+        [
+            ("dq7734", "topic", "her-secret-hobby", None),
+            ("e1", "advisor", "Dara Quillon", None),
+            ("e2", "employment", "Acme Robotics", "At Acme Robotics, with Dára Quillon."),
+        ],
+        schema=["person", "relation", "entity", "evidence"],
+        orient="row",
+    ),
+}
+
+
+@pytest.fixture
+def slack(tmp_path):
+    users = [("UA", "Ada Okoro", "ada@example.org"), ("UDQ99", "dquillon", "d.quillon@example.org")]
+    with zipfile.ZipFile(path := tmp_path / "slack.zip", "w") as export:
+        people = [{"id": id, "name": name, "profile": {"real_name": name, "email": mail}} for id, name, mail in users]
+        export.writestr("users.json", json.dumps(people))
+        export.writestr("channels.json", json.dumps([{"id": "C1", "name": "chess", "members": ["UA", "UDQ99"]}]))
+        message = {"type": "message", "user": "UDQ99", "text": "<@UA> hi", "ts": "1700000000.000100"}
+        export.writestr("chess/2023-11-14.json", json.dumps([message]))
+    return path
+
+
+@pytest.fixture
+def workspace(tmp_path, slack):
+    workspace = Workspace(tmp_path / "w")
+    workspace.import_(**TABLES)
+    workspace.import_(slack)
+    workspace.settings(url="https://whomto.example.org")
+    workspace.access.links()
+    workspace.rounds.pair()
+    workspace.feedback("dq7734", "e1", "interested", comment="her-secret-hobby " * 400)
+    workspace.feedback("e1", "dq7734", "interested")
+    workspace.feedback("e1", "e2", "knows", comment="Through Dara Quillon")
+    workspace.feedback("e2", "e1", "knows", comment="From school")
+    workspace.member("dq7734").add_fact("topic", "her-secret-hobby too")
+    pages = {"dq7734": b"her-secret-hobby", "e1": b"<p>I work with D&aacute;ra Quillon</p>", "e2": b"<p>Ben</p>"}
+    for person, page in pages.items():
+        Cache(workspace.path / "profiles", person).keep_download("u", Download("https://a.example", "text/html", page))
+    with closing(sqlite3.connect(workspace.path / "choices.sqlite", isolation_level=None)) as database:
+        database.execute("PRAGMA secure_delete = OFF")  # Free pages, as an earlier release left them.
+        database.execute("CREATE TABLE old AS SELECT * FROM feedback")
+        database.execute("DROP TABLE old")
+    return workspace
+
+
+def traces(workspace):
+    """In every byte of every file, and in what the packed ones hold."""
+    found = set()
+    for file in filter(lambda path: path.is_file(), workspace.path.rglob("*")):
+        content = file.read_bytes()
+        if file.suffix == ".parquet":
+            content += pl.read_parquet(io.BytesIO(content)).write_csv().encode()
+        found |= {(trace, file.name) for trace in TRACES if trace.encode() in content.lower()}
+    return found
+
+
+def test_nothing_is_left_in_any_file_and_imports_bring_nothing_back(workspace, slack):
+    serving = Workspace(workspace.path, serving=True)
+    assert "dq7734" in serving.people()["id"]
+    assert workspace.forget("dara quillon", dry_run=True).rows == 10
+    assert {trace for trace, _ in traces(workspace)} == set(TRACES)
+
+    assert workspace.forget("dara quillon").name == "Dára Quillon"
+    assert traces(workspace) == set()
+    assert serving.people()["id"].to_list() == ["e1", "e2", "e3"]
+    for name, rows in TABLES.items():
+        workspace.import_(**{name: rows})
+    feedback = pl.DataFrame({"person": ["e3", "dq7734"], "candidate": ["Dara Quillon", "e3"], "verdict": "knows"})
+    workspace.import_(feedback=feedback)
+    assert any("erased" in note for note in workspace.import_(slack).notes)
+    workspace.build()
+    assert traces(workspace) == set()
+
+
+def test_what_is_other_peoples_stays(workspace):
+    workspace.forget("dq7734")
+    assert workspace.feedback("e2", "e1").comment == "From school"
+    assert workspace.feedback("e1", "e2").verdict == "knows"
+    assert {fact.entity for id in ("e1", "e2") for fact in workspace.member(id).facts()} == {
+        *("Joint work", "#chess", "Acme Robotics")
+    }
+    assert workspace.member("e2").data()["cached_pages"] == ["https://a.example"]
+
+
+def test_they_stay_out_under_a_new_id_while_a_newcomer_with_their_id_or_name_comes_in(workspace):
+    workspace.forget("dq7734")
+    newcomers = [("dq7734", "Eve Novak", "eve@example.org", None), ("n2", "Dara Quillon", "other@example.org", None)]
+    renumbered = STAFF.with_columns(pl.col("id").replace("dq7734", "n1"), manager_id=pl.lit(None, pl.String))
+    workspace.import_(people=pl.concat([renumbered, pl.DataFrame(newcomers, STAFF.schema, orient="row")]))
+    workspace.import_(follows=pl.DataFrame({"source": ["n1", "dq7734", "Dara Quillon"], "target": "e1"}))
+    assert workspace._network().people["id"].to_list() == ["dq7734", "e1", "e2", "e3", "n2"]
+    assert workspace._network()["follows"].height == 2
+
+
+@pytest.mark.parametrize("chat_too", [False, True])
+def test_somebody_who_has_already_left_is_erased_by_their_email(workspace, chat_too):
+    for source in ("follows", "papers", "facts", *["slack"] * chat_too):
+        workspace.remove(source)
+    workspace.import_(people=STAFF.head(3).drop("manager_id"))
+    workspace.forget("d.quillon@example.org")
+    assert {trace for trace, _ in traces(workspace)} <= {"quillon"}  # Others' texts: the full name is no longer known.
+    workspace.import_(people=STAFF)
+    assert workspace.people().height == 3
+
+
+def test_nobody_is_erased_for_a_near_miss(workspace):
+    with pytest.raises(UnknownPersonError, match="Did you mean"):
+        workspace.forget("Dara Quillo")
+    assert workspace.people().height == 4
+
+
+def test_the_download_has_ones_own_rows_from_every_source_and_nobody_absent(workspace):
+    workspace.member("e3").set_status("out")
+    data = json.loads(json.dumps(workspace.member("dq7734").data()))
+    assert [(account["system"], account["id"]) for account in data["accounts"]] == [("", "dq7734"), ("slack", "UDQ99")]
+    assert [(row["source"], row["target"]) for row in data["follows"]] == [
+        ("Dára Quillon", None),
+        ("Ada Okoro", "Dára Quillon"),
+    ]
+    assert [row["candidate"] for row in data["feedback"]] == ["Ada Okoro"]
+    assert all(data[part] for part in ("facts", "messages", "posts", "own_facts", "seats", "sign_in_keys"))
+    assert "Chen" not in str(data) and "hash" not in str(data)
