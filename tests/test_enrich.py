@@ -260,6 +260,14 @@ def test_only_those_who_take_part_are_looked_up_or_cached(server, workspace):
     assert ["weller" in path for path in server.asked] == [True] and b"Topic of A4" not in cached()
 
 
+def test_somebody_who_is_forgotten_does_not_come_back_as_a_co_author(workspace):
+    enrich(workspace)
+    workspace.forget("tom")
+    assert not any(b"Weller" in file.read_bytes() for file in (workspace.path / "profiles").glob("*/*"))
+    assert enrich(workspace).papers == 7
+    assert byline(workspace, 0) == ["Cy Dunn (A6)", "Pia Ode", "ines"]
+
+
 def test_a_dry_run_counts_the_days_and_sends_nothing(server, workspace):
     workspace.import_(attendees=pl.DataFrame({"name": [f"Al Roy{number}" for number in range(300)]}), force=True)
     found = enrich(workspace, dry_run=True)

@@ -36,7 +36,7 @@ class Enrichment:
         return self.dossier.cache.section("nothing" if self.afresh else "progress")
 
     def start_again(self) -> None:
-        self._progress.erase()
+        self._progress.erase_notes()
 
     def _keys(self, service: str, *, searched: bool = True) -> list[str]:
         """The ids of their profiles there: given, accepted, and if `searched` also sure or named by OpenAlex."""
