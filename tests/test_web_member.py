@@ -205,7 +205,7 @@ def test_my_data(site, page):
     assert "Udine" not in ada.get("/").text + ada.get("/person?id=cho").text
     press(page, "Show University of Udine")
 
-    page.get_by_text("Correct University of Udine").click()
+    page.get_by_text("Edit University of Udine").click()
     assert faults(page) == []
     page.get_by_label("It should say").fill("University of Turin")
     press(page, "Save")

@@ -23,8 +23,8 @@ class WordedPath:
     sentence: str
     years: str
     """Unless the sentence has them."""
-    passages: list[tuple[str | None, str | None]]
-    """Each with its source."""
+    passages: list[tuple[str | None, str | None, str]]
+    """Each with its source, and whose it is."""
     percent: str
     strength: float
     """Its weight over the heaviest's."""
@@ -82,10 +82,15 @@ def _worded(path: "Path", walk: "Walk") -> WordedPath:
     return WordedPath(
         path.sentence,
         years(min(known), max(known)) if unsaid else "",
-        list(dict.fromkeys((fact.text, fact.source) for fact in path.evidence)),
+        list(dict.fromkeys((fact.text, fact.source, _owner(path, fact.step)) for fact in path.evidence)),
         _percent(path.weight / walk.score),
         path.weight / walk.paths[0].weight,
     )
+
+
+def _owner(path: "Path", step: int) -> str:
+    node = step + path.relations[step].endswith(".inv")
+    return path.nodes[node] if node else "You"
 
 
 def _percent(share: float) -> str:

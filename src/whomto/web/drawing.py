@@ -123,7 +123,7 @@ def _arrange(routes: Sequence[Route]) -> tuple[list[list[Box]], list[list[Box]]]
         chain = []
         for at, row in enumerate(rows):
             between = stops[max(a for a in stops if a <= at)], stops[min(a for a in stops if a >= at)]
-            chain.append(row.setdefault(between, Box(stops.get(at))))
+            chain.append(row.setdefault(stops.get(at, between), Box(stops.get(at))))
         chains.append(chain)
     return [list(row.values()) for row in rows], chains
 
@@ -204,7 +204,10 @@ def _finish(width: int, height: float, boxes: list[Box], joins: dict[tuple[Box, 
             start, end = upper.y + upper.height / 2, lower.y - lower.height / 2
             source, target, middle = _port(upper, lower), _port(lower, upper), (start + end) / 2
             path += f"C{source:.1f} {middle:.1f} {target:.1f} {middle:.1f} {target:.1f} {end:.1f}"
-            path += "" if lower.stop else f"v{lower.height:.1f}"
+            if not lower.stop:
+                path += f"v{lower.height:.1f}"
+            if clearest > 0.5:
+                spots.clear()  # The last stretch is the farthest from the hub.
             for t in (clearest, 0.5, 0.75, 0.25):
                 across, down = t * t * (3 - 2 * t), t * (1.5 - 1.5 * t + t * t)
                 spots.append((source + (target - source) * across, start + (end - start) * down))

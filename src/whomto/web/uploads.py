@@ -44,7 +44,7 @@ def import_uploads(workspace: Workspace, files: Sequence[UploadFile], **options:
             raise
         except InputError as error:
             raise InputError(plain(str(error))) from None
-    files_read = [replace(file, name=plain(file.name)) for file in done.files]
+    files_read = [replace(file, name=plain(file.name).rstrip("/")) for file in done.files]
     return replace(done, files=files_read, notes=list(map(plain, done.notes)))
 
 

@@ -3,6 +3,7 @@
 import os
 import pickle
 import sys
+from contextlib import suppress
 
 from whomto.errors import WhomtoError
 from whomto.threads import set_threads
@@ -30,4 +31,5 @@ def main(kind: str, folder: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with suppress(BrokenPipeError, KeyboardInterrupt):  # The server has stopped.
+        main(*sys.argv[1:])

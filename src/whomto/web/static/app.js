@@ -52,6 +52,26 @@ document.addEventListener("submit", async (event) => {
   }
 });
 
+// The filters lie over the list, so they close when one turns to something else.
+for (const type of ["click", "keyup"]) {
+  document.addEventListener(type, (event) => {
+    const filters = document.querySelector(".filters[open]");
+    if (event.key === "Escape") filters?.querySelector("summary").focus();
+    if (filters && (event.key === "Escape" || !filters.contains(event.target))) filters.open = false;
+  });
+}
+
+for (const type of ["dragover", "drop"]) {
+  document.addEventListener(type, (event) => {
+    const field = event.target.closest?.(".drop")?.control;
+    if (!field) return;
+    event.preventDefault();
+    if (type !== "drop") return;
+    field.files = event.dataTransfer.files;
+    field.dispatchEvent(new Event("change", { bubbles: true }));
+  });
+}
+
 // A question about some files does not apply to others.
 document.addEventListener("change", ({ target }) => {
   if (target.type === "file") document.getElementById(target.form.dataset.swap)?.replaceChildren();
