@@ -20,7 +20,7 @@ import uvloop
 
 from benchmarks.inputs import next_day, written
 from benchmarks.measure import Bench, check, duration, table
-from benchmarks.product import company_job, whomto
+from benchmarks.product import whomto
 from whomto import Workspace, demo
 
 LISTS, WRITES = 300, 30
@@ -113,10 +113,11 @@ async def _at_rate(rate: int, tasks: asyncio.TaskGroup, request: Callable) -> No
 
 
 def run(bench: Bench) -> None:
-    folder = bench.scratch / "served"
-    whomto(folder, "import", company_job(bench, bench.people).tables)
+    folder, today = bench.scratch / "served", demo.company(bench.people)
+    today["people"] = today["people"].drop("consent")  # In a file, an empty cell there is no consent.
+    whomto(folder, "import", written(today, bench.scratch / "served-today"))
     whomto(folder, "build", "--threads", bench.threads)
-    tables, hires, leavers = next_day(demo.company(bench.people))
+    tables, hires, leavers = next_day(today)
     tomorrow = written({name: tables[name] for name in ("people", "follows")}, bench.scratch / "served-tomorrow")
     workspace = Workspace(folder)
     members = workspace.access._invited().sample(fraction=1, shuffle=True, seed=0)

@@ -94,7 +94,8 @@ def invite(
     threads: Threads = None,
 ) -> None:
     """Make personal sign-in links or API tokens, or revoke them."""
-    people, lasting = people or [], {} if days is None else {"days": days}
+    people = people or []
+    lasting: dict[str, Any] = {} if days is None else {"days": days}
     if revoke and (out or token or lasting or not (people or admin or everybody)):
         raise InputError("--revoke ends links, sessions and tokens alike. Say only whose: PERSON, --admin or --all.")
     if not revoke and (admin or token) and (out or everybody or len(people) + admin != 1):
