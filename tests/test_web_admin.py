@@ -110,6 +110,16 @@ def test_dropping_most_people_is_asked_first(site, browser, builds):
     assert len(builds) == 1
 
 
+def test_files_can_be_dropped(site, browser):
+    with new_page(browser, "desktop") as page:
+        sign_in(page, site.link())
+        page.goto(f"{site.url}/admin/import")
+        script = "text => { const held = new DataTransfer(); held.items.add(new File([text], 'a.csv')); return held }"
+        page.get_by_text("drop them here").dispatch_event("drop", {"dataTransfer": page.evaluate_handle(script, STAFF)})
+        press(page, "Check first")
+        sees(page, "6 people would get a list")
+
+
 def test_reviews(site, page, tmp_path, builds):
     (tmp_path / "facts.csv").write_text(FACTS)
     workspace = Workspace(site.workspace.path)

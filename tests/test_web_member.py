@@ -155,6 +155,9 @@ def test_filters_narrow_the_list(site, page):
     sign_in(page, site.link("ada"))
     page.get_by_text("Filters").click()
     assert faults(page) == []
+    page.keyboard.press("Escape")
+    expect(page.get_by_label("Group")).to_be_hidden()
+    page.keyboard.press("Enter")
     page.get_by_label("Group").select_option("Choir")
     press(page, "Apply")
     expect(page.get_by_role("article")).to_have_count(2)
