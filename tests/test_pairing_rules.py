@@ -77,7 +77,7 @@ class Case:
             "hours": wishes.hours and 8 - min(apart, 24 - apart) < 2,
             "across": wishes.across and self.department[a] == self.department[b],
             "newcomers": wishes.newcomers and self.new[a] and self.new[b],
-            "score": 32 * (self.manager[a] == self.manager[b]) - self.scores.get((a, b), 0),
+            "score": 128 * (self.manager[a] == self.manager[b]) - self.scores.get((a, b), 0),
         }
 
     def cost(self, groups):

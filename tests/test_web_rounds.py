@@ -50,8 +50,8 @@ def test_only_an_admin_sees_or_makes_rounds(site):
 
 def test_forms_work_without_scripts_and_refuse_bad_input(site):
     admin, ada = site.admin(), site.member("ada")
-    assert admin.post("/admin/rounds", data={"size": 6}).url.path == "/admin/rounds/1"
-    assert "they are manager and report" in admin.post("/admin/rounds/1/publish").text
+    assert "they are manager and report" in admin.post("/admin/rounds", data={"size": 6}).text
+    assert "Published on" in admin.post("/admin/rounds/1/publish").text
     assert admin.get("/admin/rounds/1/round.csv").text.startswith("round,group,person,name,reason\n")
     assert "You have met" in ada.post("/introductions", data={"round": 1, "candidate": "dev/1", "met": "true"}).text
     for refused, cause in (

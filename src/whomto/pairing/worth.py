@@ -18,7 +18,7 @@ WEIGHTS = {rule: WEAKEST * 32**place for place, rule in enumerate(reversed(RULES
 
 FARTHEST = WORKING_DAY - LEAST_OVERLAP
 _HOURS, _ACROSS, _NEWCOMERS = WEIGHTS["hours"], WEIGHTS["across"], WEIGHTS["newcomers"]
-_TEAMMATES = POINTS // 2  # Discover leaves them out. Of two who score nothing, the stranger is the better company.
+_TEAMMATES = 2 * POINTS  # Discover leaves them out, but they have the same favourites, and would gather at one table.
 
 
 class Terms(NamedTuple):
@@ -113,7 +113,7 @@ def swap(
                 continue
             gain = -held[here] - held[there]
             for comes, place in ((b, here), (a, there)):
-                gain += _worth_at(terms, seated, bounds[group[place]], bounds[group[place] + 1], place, comes)
+                gain = gain + _worth_at(terms, seated, bounds[group[place]], bounds[group[place] + 1], place, comes)
             if gain > heat * np.log(((bits & 0xFFFFFF) + 1) / 2**24):
                 seated[here], seated[there], seat[a], seat[b] = b, a, there, here
                 for changed in (group[here], group[there]):

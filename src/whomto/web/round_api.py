@@ -102,7 +102,7 @@ def pair(workspace: Space, asked: NewRounds) -> Seating:
 
 @admins.get("/{number}")
 def preview(workspace: Space, number: int) -> Seating:
-    """Who sits with whom in a round, and which rules give way."""
+    """Who sits with whom in a round, and which rules give way, going by today's data."""
     rounds = workspace.rounds
     return _seating(Paired(rounds.rows(number), rounds.compromises(number), [number], []))
 

@@ -72,9 +72,11 @@ def draft(
 def preview(request: Request, workspace: Space, number: int, page: Page = 1, moved: int = 0) -> Response:
     rounds = workspace.rounds
     shown, rows = rounds.get(number), rounds.rows(number, groups=_groups(page, _GROUPS_SHOWN))
+    # Once published, a link between companions is the round's success, not its compromise.
+    by_rule = () if shown.published else rounds.compromises(number).group_by("rule", maintain_order=True)
     compromises = [
         (COMPROMISES[rule], pairs.height, pairs["name", "candidate_name"].head(_PAIRS_NAMED).rows())
-        for (rule,), pairs in rounds.compromises(number).group_by("rule", maintain_order=True)
+        for (rule,), pairs in by_rule
     ]
     return render(
         request,

@@ -91,8 +91,10 @@ class RoundLog:
         return max((number for (number,) in self._read("SELECT number FROM rounds")), default=0)
 
     def seats(self, first: int, last: int) -> pl.DataFrame:
-        rows = self._read('SELECT round, "group", person FROM seats WHERE round BETWEEN ? AND ?', first, last)
-        return pl.DataFrame(rows, SEATS, orient="row")
+        """Read a round at a time, since Python's rows take far more memory than a frame."""
+        query = 'SELECT round, "group", person FROM seats WHERE round = ?'
+        rounds = (pl.DataFrame(self._read(query, number), SEATS, orient="row") for number in range(first, last + 1))
+        return pl.concat([pl.DataFrame(schema=SEATS), *rounds])
 
     def seats_beside(self, person: str) -> pl.DataFrame:
         """Everybody in this person's groups, in the published rounds."""
