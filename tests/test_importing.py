@@ -16,6 +16,7 @@ from whomto import InputError, Workspace, WorkspaceError
 from whomto.cli.commands import app
 from whomto.errors import ConfirmationError
 from whomto.network.accounts import Part
+from whomto.sources import read_frames
 
 NAMES = ["Ada Okoro", "Ben Lind", "Cho Park", "Dev Rao", "Eve Ray"]
 
@@ -301,3 +302,21 @@ def test_the_commands(run, workspace, tmp_path):
     for words, message in [(["--map", "Squad"], "COLUMN=HEADING"), (["--since", "last week"], "2024-03-31")]:
         with pytest.raises(InputError, match=message):
             run("import", people, *words)
+
+
+def test_what_was_found_on_somebody_goes_when_they_are_off_the_list(tmp_path):
+    workspace, names = Workspace(tmp_path / "new"), {"a@x.org": "Ada Okoro", "b@x.org": "Ben Ito", "c@x.org": "Cy Lund"}
+    attendees = pl.DataFrame({"id": list(names), "name": list(names.values())})
+    workspace.import_(attendees=attendees)
+    papers = pl.DataFrame({"title": ["One", "Two"], "authors": ["a@x.org;c@x.org", "b@x.org;c@x.org"]})
+    workspace._import(read_frames({"papers": papers}).tables, "enriched")
+    assert "Cy Lund" in workspace.recommend("Ada Okoro")["reason"][0]
+    workspace.import_(attendees=attendees.head(2))
+    assert workspace._network().people["id"].to_list() == ["a@x.org", "b@x.org"]
+
+
+def test_family_name_first_means_the_same_person_in_every_table(tmp_path):
+    workspace = Workspace(tmp_path / "new")
+    follows = pl.DataFrame({"source": ["Doe, Jane"], "target": ["Ben Ito"]})
+    workspace.import_(people=pl.DataFrame({"id": ["1", "2"], "name": ["Doe, Jane", "Ito, Ben"]}), follows=follows)
+    assert [card.person.id for card in workspace.member("Jane Doe").known()] == ["2"]

@@ -38,9 +38,10 @@ def without_initials(name: pl.Expr) -> pl.Expr:
 
 
 def reference_key(reference: pl.Expr) -> pl.Expr:
-    """The same text for spellings of one e-mail or one name."""
+    """The same text for spellings of one e-mail or one name, "Doe, Jane" too."""
     is_email = reference.str.contains("@", literal=True)
-    return pl.when(is_email).then(reference.str.to_lowercase()).otherwise(name_key(reference))
+    given_first = reference.str.replace(r"^([^,]+),([^,]+)$", "${2} ${1}")
+    return pl.when(is_email).then(reference.str.to_lowercase()).otherwise(name_key(given_first))
 
 
 def account_mark(system: pl.Expr) -> pl.Expr:

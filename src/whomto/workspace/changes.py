@@ -62,15 +62,16 @@ def prepare(
     network, notes = sources.network_of(tables, rows) if tables else (None, [])
     before, after = _people_before(store, pointer), network.people if network else _NOBODY
     renaming = renaming_of(store.database, before, after) if before.height or store.database.exists() else Renaming()
-    if renaming.moves and stale:
-        ids = {**renaming.moves, **dict.fromkeys(renaming.passed_on)}
+    members = before.filter("member")["id"]
+    # Somebody who is off the list, but in what was found on them, would be taken for a co-author and named by their id.
+    unlisted = after.filter(~pl.col("member"), pl.col("name") == pl.col("id"), pl.col("id").is_in(members.implode()))
+    if stale and (ids := dict.fromkeys(unlisted["id"]) | renaming.moves | dict.fromkeys(renaming.passed_on)):
         for stored in stale:
             moved = renamed({stored.table: tables.pop(stored)}, ids)[stored.table]
             moved = moved.drop_nulls(["person", "entity"]) if stored.table == "facts" else moved
             tables[replace(stored, rows=moved.height, folder="")] = moved
         network, notes = sources.network_of(tables, rows)
         after = network.people
-    members = before.filter("member")["id"]
     dropped = (~members.replace(renaming.moves).is_in(after.filter("member")["id"].implode())).sum()
     return Change(
         tables, network, notes, renaming, decisions, members.len(), int(dropped), erased.rows, erased.marks - marks
