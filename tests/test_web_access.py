@@ -234,6 +234,9 @@ def test_only_the_admin_may_send_more_and_others_are_not_waited_for(site):
     large = [route.path for route in routes if (route.max_body_size or 0) > BODY_LIMIT]
     assert large and all(path.startswith(("/admin", "/api/admin")) for path in large)
     for path in large:
+        upload = {"files": ("people.csv", b"a" * 4 * BODY_LIMIT)}
+        answer = site.anonymous(cookies=dict(site.admin().cookies)).post(path, files=upload, data={"csrf": "wrong"})
+        assert answer.status_code == 403 and "out of date" in answer.text  # It was read to its end.
         with socket.create_connection(("127.0.0.1", httpx.URL(site.url).port), timeout=10) as connection:
             connection.sendall(f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9999999\r\n\r\n".encode())
             assert connection.recv(12)[-3:] in (b"303", b"401", b"413")
