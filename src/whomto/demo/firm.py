@@ -33,6 +33,7 @@ def company(people: int = 2000, seed: int = 0) -> Tables:
             title=titles(rng, staff),
             joined_at=_times(staff.joined),
             active=pl.lit(True),
+            consent=pl.lit(True),
             **CITIES[staff.city].select("country", "timezone", "latitude", "longitude").to_dict(),
         ),
         "follows": table("follows", source=ids.gather(source), target=ids.gather(target), created_at=_times(followed)),

@@ -63,7 +63,7 @@ def conference(people: int = 400, seed: int = 0) -> Tables:
         **CITIES[city[attending]].select("country", "latitude", "longitude").to_dict(),
     )
     return {
-        "people": table("people", id=ids, name=names),
+        "people": table("people", id=ids, name=names, consent=pl.lit(True)),
         "facts": _facts(rng, researchers, attending, ids, names, schools),
         "papers": papers,
         "bookmarks": table(
