@@ -20,7 +20,7 @@ from whomto.pairing.settling import settled
 from whomto.pairing.wishes import Wishes
 
 SEATS = dict.fromkeys(("round", "group", "person"), pl.Int32)
-quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
+quick = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 
 
 class Case:

@@ -3,7 +3,7 @@
 Rules and scores are digits of one integer, so that a larger total keeps the stronger rule first.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -103,7 +103,7 @@ def swap(
     for heat in heats:
         for a in movers:
             state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-            bits = np.int64((state ^ state >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9) >> np.uint64(1))
+            bits: Any = np.int64((state ^ state >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9) >> np.uint64(1))
             favourite, there = favourites[a, (bits >> 55) % favourites.shape[1]], (bits >> 24) % len(seated)
             if favourite >= 0:
                 low, high = bounds[group[seat[favourite]]], bounds[group[seat[favourite]] + 1]
@@ -113,7 +113,7 @@ def swap(
                 continue
             gain = -held[here] - held[there]
             for comes, place in ((b, here), (a, there)):
-                gain = gain + _worth_at(terms, seated, bounds[group[place]], bounds[group[place] + 1], place, comes)
+                gain += _worth_at(terms, seated, bounds[group[place]], bounds[group[place] + 1], place, comes)
             if gain > heat * np.log(((bits & 0xFFFFFF) + 1) / 2**24):
                 seated[here], seated[there], seat[a], seat[b] = b, a, there, here
                 for changed in (group[here], group[there]):
