@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 
 from whomto.errors import WorkspaceError
 from whomto.network.network import Network
-from whomto.network.wishes import Wishes, as_wished
+from whomto.network.wishes import as_wished
 from whomto.progress import Progress, silent
 from whomto.workspace import sources
 from whomto.workspace.changes import last_build, with_network
+from whomto.workspace.database import KeptOpen
 from whomto.workspace.decisions import read_decisions
 from whomto.workspace.derived import ENGINE, DamagedError, open_build, open_network, save_build
 from whomto.workspace.feedback import FeedbackLog
@@ -68,9 +69,10 @@ class Workspace(Importing, Recommender):
         super().__init__(FeedbackLog(self._database), progress)
         self._store, self._wishes = Store(self.path), WishLog(self._database)
         self._handover = Handover(self._store) if serving else None
+        self._connections = KeptOpen(self._database) if serving else None
         self._lock = threading.RLock()
         self._opened: _Opened | None = None
-        self._wished: tuple[_Opened, Wishes, Network] | None = None
+        self._wished: tuple[_Opened, str, Network] | None = None
 
     def member(self, person: Reference) -> Member:
         """All that one person may see and do, even if they are out by choice."""
@@ -218,15 +220,17 @@ class Workspace(Importing, Recommender):
                         self._opened = _Opened(pointer, network, model)
 
     def _as_wished(self, opened: _Opened) -> Network:
-        with self._lock:
+        if (held := self._wished) and held[:2] == (opened, self._wishes.read().digest):
+            return held[2]
+        with self._lock:  # Threads that come at once share one, and so its views.
             wishes, held = self._wishes.read(), self._wished
-            if held and held[0] is opened and held[1] is wishes:
+            if held and held[:2] == (opened, wishes.digest):
                 return held[2]
             unused = wishes.opted_out(opened.network)
             if opened.model:  # Dropping more rows would outdate every stored view, so it waits for a build.
                 unused = sorted({*unused} & {*opened.model.unused})
             earlier = dict(held[2].views) if held and held[0] is opened else None
-            self._wished = opened, wishes, as_wished(opened.network, wishes, unused, earlier)
+            self._wished = opened, wishes.digest, as_wished(opened.network, wishes, unused, earlier)
             return self._wished[2]
 
     def _network(self) -> Network:
