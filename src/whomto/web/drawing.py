@@ -199,7 +199,8 @@ def _finish(width: int, height: float, boxes: list[Box], joins: dict[tuple[Box, 
     leaving, arriving = Counter(chain[0] for chain in joins), Counter(chain[-1] for chain in joins)
     for chain, (step, weight) in joins.items():
         clearest = 0.5 + 0.22 * ((leaving[chain[0]] > 1) - (arriving[chain[-1]] > 1))  # Away from a fan's hub.
-        path, spots = f"M{_port(chain[0], chain[1]):.1f} {chain[0].y + chain[0].height / 2:.1f}", []
+        path = f"M{_port(chain[0], chain[1]):.1f} {chain[0].y + chain[0].height / 2:.1f}"
+        spots: list[tuple[float, float]] = []
         for upper, lower in pairwise(chain):
             start, end = upper.y + upper.height / 2, lower.y - lower.height / 2
             source, target, middle = _port(upper, lower), _port(lower, upper), (start + end) / 2
