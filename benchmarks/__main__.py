@@ -14,7 +14,21 @@ import psutil
 from benchmarks.measure import Bench
 from whomto.threads import available_cores, set_threads
 
-PARTS = ("job", "features", "forest", "walks", "scale", "latency", "load", "shapes", "real")
+PARTS = (
+    "job",
+    "features",
+    "forest",
+    "walks",
+    "scale",
+    "latency",
+    "width",
+    "load",
+    "readers",
+    "pairing",
+    "mail",
+    "shapes",
+    "real",
+)
 LIBRARIES = ("whomto", "numba", "polars", "scipy", "lightgbm", "implicit", "networkit", "scikit-network", "igraph")
 
 

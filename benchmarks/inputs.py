@@ -1,12 +1,19 @@
 """Made-up companies, and the changes that give them an awkward shape."""
 
-from collections.abc import Callable
+import csv
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from whomto.network.tables import Tables
+
+
+def sheet(path: Path, header: str, rows: Iterable[Iterable[object]]) -> Path:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header.split(","), *rows])
+    return path
 
 
 def written(tables: Tables, folder: Path) -> Path:

@@ -3,24 +3,19 @@
 import asyncio
 import json
 import random
-import subprocess
-import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from itertools import count, cycle
-from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import numpy as np
-import psutil
 import uvloop
 
 from benchmarks.inputs import next_day, written
 from benchmarks.measure import Bench, check, duration, table
-from benchmarks.product import whomto
+from benchmarks.product import serving, whomto
 from whomto import Workspace, demo
 
 LISTS, WRITES = 300, 30
@@ -114,7 +109,6 @@ async def _at_rate(rate: int, tasks: asyncio.TaskGroup, request: Callable) -> No
 
 def run(bench: Bench) -> None:
     folder, today = bench.scratch / "served", demo.company(bench.people)
-    today["people"] = today["people"].drop("consent")  # In a file, an empty cell there is no consent.
     whomto(folder, "import", written(today, bench.scratch / "served-today"))
     whomto(folder, "build", "--threads", bench.threads)
     tables, hires, leavers = next_day(today)
@@ -132,7 +126,7 @@ def run(bench: Bench) -> None:
         await (load := _Load(port, tokens)).run(swap)
         return load, (await load.client.ask(tokens[members["person"][0]], f"/api/people/{quote(hires[0])}"))[0]
 
-    with _serving(folder, bench.threads) as (port, server):
+    with serving(folder, bench.threads) as (port, server):
         start = sum(server.cpu_times()[:2])
         load, new_hire = uvloop.run(drive(port))
         spent, memory = sum(server.cpu_times()[:2]) - start, server.memory_info().rss
@@ -149,17 +143,6 @@ def run(bench: Bench) -> None:
     check(not failed, f"no request fails (statuses, with 0 for no answer: {dict(failed)})")
     check(not lost, "no write is lost")
     check(new_hire == 200, "the new build is live")
-
-
-@contextmanager
-def _serving(folder: Path, threads: int) -> Iterator[tuple[int, psutil.Process]]:
-    command = [sys.executable, "-m", "whomto", "serve", "--port", "0", "-w", folder, "--threads", str(threads)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            check(link := server.stdout.readline(), "the server starts")
-            yield urlsplit(link).port, psutil.Process(server.pid)
-        finally:
-            server.terminate()
 
 
 def _rows(answers: list[_Answer]) -> Iterator[list[str]]:

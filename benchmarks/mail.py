@@ -1,29 +1,34 @@
-"""Time mailing a made-up company through a real SMTP server on loopback: python -m benchmarks.mail [PEOPLE]"""
+"""Mail to a made-up company, through a real SMTP server on loopback."""
 
 import socket
 import ssl
-import sys
-import tempfile
 import time
-from pathlib import Path
+from collections.abc import Iterator
 
 import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.handlers import Sink
 
+from benchmarks.measure import Bench, duration, table
 from whomto import Workspace
 from whomto.workspace.mail import Server
 
+_PEOPLE = 1000
 
-def main(people: int) -> None:
+
+def run(bench: Bench) -> None:
+    table(f"Mail to {_PEOPLE:,} people, over TLS", ["mail", "sent", "time"], _rows(bench))
+
+
+def _rows(bench: Bench) -> Iterator[list[str]]:
     authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("127.0.0.1").configure_cert(context)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
     controller = Controller(Sink(), "127.0.0.1", port, server_hostname="bench", tls_context=context)
-    with tempfile.TemporaryDirectory() as folder, authority.cert_pem.tempfile() as ca:
-        workspace = Workspace(Path(folder) / "workspace")
-        workspace.import_demo("company", people)
+    with authority.cert_pem.tempfile() as ca:
+        workspace = Workspace(bench.scratch / "mailed")
+        workspace.import_demo("company", _PEOPLE)
         workspace.settings(url="https://whomto.example.org")
         workspace.rounds.pair()
         server = Server(host="127.0.0.1", port=port, tls="starttls", sender="whomto@example.org", ca=ca)
@@ -32,10 +37,6 @@ def main(people: int) -> None:
             for what in ("invitations", "digest", "round"):
                 start = time.perf_counter()
                 mailed = getattr(workspace.mail, what)(send=True, server=server)
-                print(f"{what}: {mailed.mails:,} mails in {time.perf_counter() - start:.1f} s")
+                yield [what, f"{mailed.mails:,}", duration(time.perf_counter() - start)]
         finally:
             controller.stop()
-
-
-if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1000)

@@ -1,12 +1,18 @@
 """The whole job through the command line, each step a process. Parts of one run share these results."""
 
 import json
+import subprocess
+import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import polars as pl
+import psutil
 
 from benchmarks import inputs
 from benchmarks.measure import Bench, Cost, check, process
@@ -26,6 +32,17 @@ class Job(NamedTuple):
 
 def whomto(workspace: Path, *arguments: object) -> Cost:
     return process("whomto", *arguments, "-w", workspace)
+
+
+@contextmanager
+def serving(folder: Path, threads: int) -> Iterator[tuple[int, psutil.Process]]:
+    command = [sys.executable, "-m", "whomto", "serve", "--port", "0", "-w", folder, "--threads", str(threads)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            check(link := server.stdout.readline(), "the server starts")
+            yield urlsplit(link).port, psutil.Process(server.pid)
+        finally:
+            server.terminate()
 
 
 def whole_job(bench: Bench, tables: Path) -> Job:

@@ -260,3 +260,12 @@ def test_real_networks_leave_nobody_out_and_repeat_no_pair(tmp_path, name, size,
     assert Counter(paired.rows["person"]) == dict.fromkeys(workspace.people()["id"], count)
     assert max(Counter(pairs_of(paired.rows)).values()) == 1
     assert paired.compromises.is_empty()
+
+
+def test_a_start_date_makes_a_newcomer_whatever_their_undated_follows(tmp_path):
+    joined = ["2015-01-01", "2016-01-01", "2024-05-01", "2024-05-02"]
+    people = pl.DataFrame({"id": list("abcd"), "joined_at": joined, "department": ["X", "X", "Y", "Y"]})
+    workspace = Workspace(tmp_path)
+    workspace.import_(people=people, follows=pl.DataFrame({"source": ["c", "d"], "target": ["a", "b"]}))
+    pairs = workspace.rounds.pair(newcomers=True).rows.group_by("group").agg(pl.col("person").sort().str.join(""))
+    assert sorted(pairs["person"]) == ["ad", "bc"]

@@ -3,7 +3,7 @@
 The network's tables, where `time` is Int64 and people are Int32:
 
     people       id, name, email, manager, department, title, country, timezone, latitude, longitude,
-                 institution, homepage, member, consent, active, eligible, since, exists;
+                 institution, homepage, joined_at, member, consent, active, eligible, since, exists;
                  and accounts, in_review where several lists were joined
     follows      source, target, time; the first of each pair, sorted by pair
     messages     source, target, time, public
@@ -36,7 +36,8 @@ from whomto.network.tables import Tables
 _NEVER = 2**62
 _PEOPLE_COLUMNS = (
     *("id", "name", "email", "manager", "department", "title", "country", "timezone", "latitude"),
-    *("longitude", "institution", "homepage", "member", "consent", "active", "eligible", "since", "exists"),
+    *("longitude", "institution", "homepage", "joined_at", "member", "consent", "active", "eligible", "since"),
+    "exists",
 )
 
 

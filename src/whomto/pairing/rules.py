@@ -111,7 +111,8 @@ class Rules:
 
     def _newcomers(self) -> Array:
         """1 for those who came shortly before the latest arrival."""
-        since, eligible = self.network.people["since"].to_numpy(), self.network.eligible
+        people, eligible = self.network.people, self.network.eligible
+        since = people["joined_at"].dt.epoch("us").fill_null(people["since"]).to_numpy()
         dated = eligible & (since > UNDATED) & (since < -UNDATED)
         new = dated & (since > since[dated].max(initial=UNDATED) - NEW_FOR_DAYS * _DAY)
         if not new.any() or new[eligible].all():

@@ -1,20 +1,13 @@
-"""Time and memory of each company reader, on exports of ten times the usual size.
+"""Made-up company exports of ten times the usual size."""
 
-python -m benchmarks.company_readers [--scale 0.01] [--only slack] [--keep FOLDER]
-"""
-
-import argparse
-import csv
 import json
 import random
-import tempfile
-import time
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from benchmarks.measure import check, duration, process, table
+from benchmarks.inputs import sheet
 
 STAFF = 100_000
 SLACK_MESSAGES, SLACK_PEOPLE, SLACK_CHANNELS = 5_000_000, 20_000, 2_000
@@ -84,12 +77,6 @@ def engage(folder: Path, scale: float) -> tuple[Path, int]:
     )
     sheet(path / "Messages.csv", header, messages)
     return path, count
-
-
-def sheet(path: Path, header: str, rows: Iterable[Iterable[object]]) -> Path:
-    with path.open("w", newline="") as file:
-        csv.writer(file).writerows([header.split(","), *rows])
-    return path
 
 
 def graph_user(at: int) -> dict[str, object]:
@@ -163,41 +150,3 @@ def directory(write: Callable[[Path, range], Path]) -> Callable[[Path, float], t
 WRITERS = {"slack": slack, "engage": engage} | {
     write.__name__.replace("_", "-"): directory(write) for write in (entra_csv, entra_json, google, ldif, scim)
 }
-
-
-def read(path: Path) -> None:
-    from whomto.sources import Options, read_paths
-
-    start = time.perf_counter()
-    (export,) = read_paths([path], Options()).exports
-    print(time.perf_counter() - start, sum(rows.height for rows in export.tables.values()))
-
-
-def measure(name: str, folder: Path, scale: float) -> list[str]:
-    path, count = WRITERS[name](folder, scale)
-    cost = process("benchmarks.company_readers", "--read", path)
-    seconds, rows = cost.output.split()
-    check(int(rows) >= count, f"{name} gives a row or more for each record")
-    size = sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
-    return [name, f"{count:,}", f"{size / 1e6:,.0f} MB", f"{int(rows):,}", duration(float(seconds)), cost.cells()[1]]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", type=float, default=1.0, help="a share of the full size")
-    parser.add_argument("--only", nargs="+", choices=WRITERS, default=list(WRITERS))
-    parser.add_argument("--keep", type=Path, help="write the exports to this folder, and leave them there")
-    parser.add_argument("--read", type=Path, help="only read this export; print the seconds and the rows")
-    arguments = parser.parse_args()
-    if arguments.read:
-        read(arguments.read)
-        return
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = (arguments.keep or Path(scratch)).resolve()
-        folder.mkdir(parents=True, exist_ok=True)
-        header = ["Reader", "Messages or people", "On disk", "Rows made", "Time", "Peak memory"]
-        table("Company readers", header, (measure(name, folder, arguments.scale) for name in arguments.only))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,17 +1,11 @@
-"""Each conference reader on ten times the usual input: `python -m benchmarks.conference_readers [--scale 0.1]`.
+"""Made-up conference exports. Usual is 3,000 registrations, 1,000 submissions, and a bibliography of 5,000 papers."""
 
-Usual is 3,000 registrations, 1,000 submissions, and a bibliography of 5,000 papers.
-"""
-
-import argparse
-import csv
 import json
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from benchmarks.measure import check, process, table
+from benchmarks.inputs import sheet
 
 WORDS = [f"{start}{end}" for start in ("graph", "learn", "net", "rank", "walk") for end in range(200)]
 
@@ -25,11 +19,6 @@ def papers(count: int) -> Iterator[tuple[int, str, str, list[int]]]:
     draw = random.Random(0)
     for number in range(count):
         yield number, text(draw, 8), text(draw, 150), draw.sample(range(2 * count + 4), 4)
-
-
-def sheet(path: Path, header: str, rows: Iterable[Iterable[object]]) -> None:
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([header.split(","), *rows])
 
 
 def eventbrite(folder: Path, count: int) -> None:
@@ -116,7 +105,7 @@ def orcid(folder: Path, count: int) -> None:
         (folder / f"{at}.json").write_text(json.dumps(record | works))
 
 
-READERS: dict[str, tuple[Callable[[Path, int], None], int, str]] = {
+WRITERS: dict[str, tuple[Callable[[Path, int], None], int, str]] = {
     "Eventbrite": (eventbrite, 30_000, "tickets"),
     "Indico registrations": (indico, 30_000, "registrations"),
     "Indico contributions": (contributions, 10_000, "contributions"),
@@ -127,34 +116,3 @@ READERS: dict[str, tuple[Callable[[Path, int], None], int, str]] = {
     "OpenAlex": (openalex, 50_000, "works"),
     "ORCID": (orcid, 50_000, "works"),
 }
-
-
-def measured(scale: float) -> Iterator[list[str]]:
-    for name, (write, full, unit) in READERS.items():
-        with TemporaryDirectory() as folder:
-            write(Path(folder), count := max(2, int(full * scale)))
-            size = sum(file.stat().st_size for file in Path(folder).iterdir())
-            cost = process("benchmarks.conference_readers", "--read", folder)
-        check(
-            int(cost.output) == (count + 1) // 2 if write is easychair else int(cost.output) == count,
-            f"{name} is whole",
-        )
-        yield [name, f"{count:,} {unit}", f"{size / 1e6:,.0f} MB", *cost.cells()]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", type=float, default=1)
-    parser.add_argument("--read", type=Path, help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    if arguments.read:
-        from whomto.sources import read_paths
-
-        (export,) = read_paths([arguments.read]).exports
-        print(export.tables["papers" if "papers" in export.tables else "attendees"].height)
-    else:
-        table("Conference readers", ["Reader", "Input", "Size", "Time", "Peak memory"], measured(arguments.scale))
-
-
-if __name__ == "__main__":
-    main()

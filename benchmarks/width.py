@@ -1,0 +1,88 @@
+"""Every command, page and API call, on a small company and a large one."""
+
+import re
+import statistics
+from collections.abc import Iterator
+from functools import partial
+
+import httpx
+
+from benchmarks import inputs
+from benchmarks.measure import Bench, check, duration, seconds, table
+from benchmarks.product import serving, whole_job, whomto
+from whomto import Workspace, demo
+
+_SMALL = 1000
+_COMMANDS = (
+    "settings --url http://localhost",
+    "status",
+    "duplicates",
+    "recommend {me}",
+    "why {me} {other}",
+    "feedback {me} {other} interested",
+    "member {me} --json",
+    "invite --out {folder}/links.csv",
+    "export --graph {folder}/graph.graphml",
+    "evaluate",
+    "pair --out {folder}/round.csv",
+    "rounds",
+    "send round",
+    "send digest",
+)
+_MEMBER_PAGES = (
+    "/ /known /answers /search?q=ada /search?q=adda+okkoro /person?id={other} /me /me/download /introductions"
+)
+_MEMBER_CALLS = (
+    "recommend why/{other} filters known search?q=ada people/{other} feedback me/facts me/data introductions"
+)
+_ADMIN_PAGES = "/admin /admin/duplicates /admin/homepages /admin/rounds /admin/rounds/1 /admin/rounds/1/cards"
+_ADMIN_CALLS = "status totals duplicates homepages rounds rounds/1"
+
+
+def run(bench: Bench) -> None:
+    small, large = (dict(_times(bench, people)) for people in (_SMALL, bench.people))
+    rows = ([f"`{label}`", duration(small[label]), duration(large[label])] for label in small)
+    note = "Commands are whole processes. A request is the median of up to five, over HTTP, as a client sees it."
+    table("Everything once", ["", f"{_SMALL:,} people", f"{bench.people:,} people"], rows, note)
+
+
+def _times(bench: Bench, people: int) -> Iterator[tuple[str, float]]:
+    tables = inputs.facts(demo.company(people))
+    folder = whole_job(bench, inputs.written(tables, bench.scratch / f"wide-{people}")).workspace
+    workspace = Workspace(folder)
+    me = workspace.people()["id"][people // 2]
+    values = {"me": me, "other": workspace.recommend(me)["candidate"][0], "folder": folder.parent}
+    for command in _COMMANDS:
+        label = re.sub(r" (--\S+ )?(\{|http).*", "", command)
+        yield f"whomto {label}", whomto(folder, *(word.format(**values) for word in command.split())).seconds
+    with serving(folder, bench.threads) as (port, _), _signed_in(workspace, port, me) as member:
+        with _signed_in(workspace, port, None) as admin:
+            paths = [(member, path) for path in (*_MEMBER_PAGES.split(), *("/api/" + c for c in _MEMBER_CALLS.split()))]
+            paths += [(admin, p) for p in (*_ADMIN_PAGES.split(), *("/api/admin/" + c for c in _ADMIN_CALLS.split()))]
+            for client, path in paths:
+                yield path.format(other="ID"), _median(partial(_ask, client, "GET", path.format(**values)))
+        write = partial(_ask, member, "POST", f"/api/feedback/{values['other']}", {"verdict": "knows"})
+        yield "POST /api/feedback/ID", _median(write)
+        workspace.member(values["other"]).set_status("out")
+        yield "the first list after an opt-out", seconds(_ask, member, "GET", "/api/recommend")
+        _ask(member, "POST", "/api/me/facts", {"relation": "topic", "entity": "sea kayaking"})
+        yield "the first list after a change of facts", seconds(_ask, member, "GET", "/api/recommend")
+    yield "whomto forget", whomto(folder, "forget", me, "--yes").seconds
+
+
+def _signed_in(workspace: Workspace, port: int, person: str | None) -> httpx.Client:
+    link = workspace.access.links([person])["link"][0] if person else workspace.access.admin_link("")
+    cookies = {f"whomto-{port}": workspace.access.sign_in(link.rpartition("/")[2])}
+    headers = {"Authorization": f"Bearer {workspace.access.new_token(person)}"}
+    return httpx.Client(base_url=f"http://127.0.0.1:{port}", cookies=cookies, headers=headers, timeout=300)
+
+
+def _ask(client: httpx.Client, method: str, path: str, sent: dict[str, str] | None = None) -> None:
+    check(client.request(method, path, json=sent).is_success, f"{method} {path} succeeds")
+
+
+def _median(request: partial[None]) -> float:
+    times = [seconds(request)]
+    while len(times) < 5 and sum(times) < 2:
+        times.append(seconds(request))
+    return statistics.median(times)
