@@ -1,6 +1,5 @@
 """Mail to a made-up company, through a real SMTP server on loopback."""
 
-import socket
 import ssl
 import time
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.handlers import Sink
 
 from benchmarks.measure import Bench, duration, table
+from benchmarks.product import free_port
 from whomto import Workspace
 from whomto.workspace.mail import Server
 
@@ -23,8 +23,7 @@ def run(bench: Bench) -> None:
 def _rows(bench: Bench) -> Iterator[list[str]]:
     authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("127.0.0.1").configure_cert(context)
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        port = listener.getsockname()[1]
+    port = free_port()
     controller = Controller(Sink(), "127.0.0.1", port, server_hostname="bench", tls_context=context)
     with authority.cert_pem.tempfile() as ca:
         workspace = Workspace(bench.scratch / "mailed")

@@ -1,6 +1,7 @@
 """The whole job through the command line, each step a process. Parts of one run share these results."""
 
 import json
+import socket
 import subprocess
 import sys
 import tempfile
@@ -9,7 +10,6 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 import polars as pl
 import psutil
@@ -34,13 +34,19 @@ def whomto(workspace: Path, *arguments: object) -> Cost:
     return process("whomto", *arguments, "-w", workspace)
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
 @contextmanager
 def serving(folder: Path, threads: int) -> Iterator[tuple[int, psutil.Process]]:
-    command = [sys.executable, "-m", "whomto", "serve", "--port", "0", "-w", folder, "--threads", str(threads)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    port = free_port()
+    command = [sys.executable, "-m", "whomto", "serve", "--port", str(port), "-w", folder, "--threads", str(threads)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
-            check(link := server.stdout.readline(), "the server starts")
-            yield urlsplit(link).port, psutil.Process(server.pid)
+            check(server.stdout.readline(), "the server starts")
+            yield port, psutil.Process(server.pid)
         finally:
             server.terminate()
 

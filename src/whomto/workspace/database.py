@@ -8,11 +8,25 @@ import sqlite3
 import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
 from whomto.errors import WorkspaceError
 from whomto.workspace.files import OWNER_ONLY, cause_of
+
+_EPOCH: ContextVar[int | None] = ContextVar("epoch", default=None)
+_NOT_DAMAGE = ("BUSY", "LOCKED", "FULL", "IOERR", "READONLY", "CANTOPEN", "PERM", "NOMEM")
+
+
+class LostChoicesError(WorkspaceError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"{path} is damaged or missing. Only it knows who has opted out or was erased, so whomto stops here. "
+            "Restore it from a backup, and repeat the opt-outs and erasures made since. Without a backup, start a new "
+            "workspace with `whomto settings --opt-in`, so that nobody is shown until they agree again; then import "
+            "your files, and repeat every `whomto forget`."
+        )
 
 
 class KeptOpen:
@@ -22,7 +36,10 @@ class KeptOpen:
         self.idle: list[tuple[int, sqlite3.Connection]] = []
         """Each with the number of the file that it has open."""
         _KEPT[path] = self
-        weakref.finalize(self, lambda idle: [database.close() for _, database in idle], self.idle)
+
+    def __del__(self) -> None:
+        for _, database in self.idle:
+            database.close()
 
 
 _KEPT: weakref.WeakValueDictionary[Path, KeptOpen] = weakref.WeakValueDictionary()
@@ -54,12 +71,10 @@ def connected(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         with _connection(path) as database:
             yield database
-    except sqlite3.OperationalError as error:
-        raise WorkspaceError(f"{path} cannot be used: {cause_of(error)}.") from error
-    except sqlite3.DatabaseError as error:
-        raise WorkspaceError(
-            f"{path} is damaged. Restore it from a backup, or move it away to go on without the feedback."
-        ) from error
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # SQLite's messages quote damaged bytes.
+        if getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(_NOT_DAMAGE):
+            raise WorkspaceError(f"{path} cannot be used: {cause_of(error)}. Fix that, and try again.") from error
+        raise LostChoicesError(path) from error
 
 
 @contextmanager
@@ -68,7 +83,34 @@ def changing(path: Path) -> Iterator[sqlite3.Connection]:
     with connected(path) as database, database:
         database.execute("PRAGMA secure_delete = ON")
         database.execute("BEGIN IMMEDIATE")
+        if (epoch := _EPOCH.get()) is not None and epoch != epoch_in(database):
+            raise WorkspaceError("Ids changed, or somebody was erased, just now. Nothing was saved, so try again.")
         yield database
+
+
+@contextmanager
+def same_ids(path: Path) -> Iterator[None]:
+    """Refuse the block's changes if the ids that it has looked up mean other people by the time it writes."""
+    epoch = _EPOCH.get()
+    if epoch is None and path.exists():
+        with connected(path) as database:
+            epoch = epoch_in(database)
+    token = _EPOCH.set(epoch or None)
+    try:
+        yield
+    finally:
+        _EPOCH.reset(token)
+
+
+def epoch_in(database: sqlite3.Connection) -> int:
+    """0 if there is no seal."""
+    if not has_table(database, "seal"):
+        return 0
+    return int(database.execute("SELECT total(epoch) FROM seal").fetchone()[0])
+
+
+def has_table(database: sqlite3.Connection, table: str) -> bool:
+    return bool(database.execute("SELECT 1 FROM sqlite_schema WHERE name = ?", (table,)).fetchall())
 
 
 def select(path: Path, table: str, query: str) -> list[Any]:
@@ -76,8 +118,7 @@ def select(path: Path, table: str, query: str) -> list[Any]:
     if not path.exists():
         return []
     with connected(path) as database:
-        made = database.execute("SELECT 1 FROM sqlite_schema WHERE name = ?", (table,)).fetchone()
-        return database.execute(query).fetchall() if made else []
+        return database.execute(query).fetchall() if has_table(database, table) else []
 
 
 def person_columns(database: sqlite3.Connection) -> list[tuple[str, str]]:
