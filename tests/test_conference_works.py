@@ -11,7 +11,8 @@ import test_conference_sheets as sheets
 
 from whomto.errors import InputError
 from whomto.sources import Options, read_paths
-from whomto.sources.conference import bibtex, dblp, openalex, orcid, records
+from whomto.sources.conference import bibtex, dblp, openalex, orcid
+from whomto.sources.documents import read_json
 
 SAMPLES = Path(__file__).parents[2] / "shared" / "formats" / "samples"
 needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the samples are not here")
@@ -142,7 +143,7 @@ REFUSED = {
     "levels of nesting": ("a.xml", "<dblp>" + "<r>" * 5000),
     "a record is past the limit": ("a.xml", "<dblp><r>" + "x" * 2 * dblp.MAX_RECORD_BYTES),
     "line 4: this XML cannot be read": ("a.xml", DBLP[:150]),
-    "not JSON as OpenAlex writes it": ("a.json", json.dumps(WORK)[:-9]),
+    "line 1: this is not JSON": ("a.json", json.dumps(WORK)[:-9]),
     "authorships": ("a.json", json.dumps(WORK | {"authorships": 7})),
     "nesting": ("a.json", json.dumps(WORK)[:-1] + ', "x":' + "[" * 500_000),
     "no ORCID iD": ("a.json", json.dumps(orcid_record("a;b", "Al"))),
@@ -239,7 +240,7 @@ def test_samples_give_their_other_counts():
         assert not export.tables and f"{works} works and 0 people" in export.notes[0]
     relations = read(path := SAMPLES / "orcid/record-full-3.0.json")["facts"]["relation"].value_counts()
     assert dict(relations.rows()) == {"employment": 1, "education": 3, "topic": 2}
-    assert len(orcid.addresses(next(records.decoded(path, None, orcid.Record, "ORCID")))) == 2
+    assert len(orcid.addresses(next(read_json(path, None, orcid.Record)))) == 2
     people = read(SAMPLES / "dblp/person-excerpt.xml")["people"]
     assert people["affiliation"].drop_nulls().to_list() == ["Indian Institute of Technology, Indore, India"]
     assert not people["name"].str.contains(r"\d").any()

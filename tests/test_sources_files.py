@@ -15,7 +15,8 @@ import xlsxwriter
 
 from whomto.errors import InputError
 from whomto.sources import Export, files, limits, read_paths
-from whomto.sources.opening import read_json, table
+from whomto.sources.documents import read_json
+from whomto.sources.export import table
 
 PEOPLE, FOLLOWS = "id,name\n1,Zoë\n2,Bo\n", "source,target\n1,2\n"
 
@@ -54,7 +55,7 @@ def formats(monkeypatch):
 
     chat = module(
         recognises=lambda path, head: path.is_dir() and (path / "rooms.json").exists(),
-        read=lambda paths, options: export("chat", [read_json(path / "rooms.json")[0] for path in paths]),
+        read=lambda paths, options: export("chat", [next(read_json(path / "rooms.json")) for path in paths]),
     )
     pages = module(
         recognises=lambda path, head: head.startswith(b'{"page"'),
@@ -147,15 +148,18 @@ def test_damaged_zips(tmp_path):
 def test_json_documents_lines_and_pages(tmp_path):
     path = tmp_path / "pages.json"
     path.write_text('{"a": "é"}\r\n\r\n' + json.dumps([1], indent=2) + "{}", "utf-8-sig")
-    assert read_json(path) == [{"a": "é"}, [1], {}]
+    assert list(read_json(path)) == [{"a": "é"}, 1, {}]
     path.write_text('{"a": 1}\n{"a": ')
     with pytest.raises(InputError, match=r"pages\.json, line 2: this is not JSON"):
-        read_json(path)
+        list(read_json(path))
+    path.write_text('{"a": 1}\n{"a": 1,}\n{}')
+    with pytest.raises(InputError, match=r"line 2: this is not JSON \(trailing comma"):
+        list(read_json(path))
 
 
 def test_half_an_emoji_in_json_does_not_stop_the_import(tmp_path):
     (path := tmp_path / "users.json").write_text(r'{"name": "Bo \ud83d", "title": "\ud83d\ude00 \\ud83d"}')
-    assert table("people", read_json(path)).select("name", "title").row(0) == ("Bo \ufffd", "😀 \\ud83d")
+    assert table("people", list(read_json(path))).select("name", "title").row(0) == ("Bo \ufffd", "😀 \\ud83d")
 
 
 def sparse(path, size):
@@ -191,13 +195,13 @@ import resource, sys
 from pathlib import Path
 from whomto.errors import InputError
 from whomto.sources import read_paths
-from whomto.sources.opening import read_json
+from whomto.sources.documents import read_json
 
 resource.setrlimit(resource.RLIMIT_DATA, (15 * 10**8,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 for path in map(Path, sys.argv[1:]):
     try:
-        print(read_json(path) if path.suffix == ".json" else read_paths([path]))
+        print(list(read_json(path)) if path.suffix == ".json" else read_paths([path]))
     except InputError as error:
         print(error)
 """

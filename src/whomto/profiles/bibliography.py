@@ -9,7 +9,7 @@ from typing import Any
 from whomto.network.tables import Tables
 from whomto.profiles.enrich import Profile
 from whomto.profiles.identity import Subject, words
-from whomto.sources.opening import table
+from whomto.sources.export import table
 
 _TITLE_WORDS = 4  # Many papers are called "Preface".
 

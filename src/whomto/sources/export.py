@@ -1,10 +1,13 @@
 """What the reader of each other system's export returns."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from whomto.network.tables import Tables
+import polars as pl
+
+from whomto.network.tables import SCHEMAS, Tables
 from whomto.sources.dates import DateOrder
 
 Role = Literal["staff", "chat", "attendees", "works"]
@@ -34,3 +37,18 @@ class Export:
     """The names of the files read."""
     notes: list[str] = field(default_factory=list)
     """What was found, what was left out, and why."""
+
+
+def table(name: str, rows: Sequence[Mapping[str, Any]] | pl.DataFrame) -> pl.DataFrame:
+    """The rows with exactly the columns and types of that table. Absent columns are null."""
+    schema = SCHEMAS[name]
+    if not isinstance(rows, pl.DataFrame):
+        return pl.DataFrame(
+            [pl.Series(key, [row.get(key) for row in rows], dtype, strict=False) for key, dtype in schema.items()]
+        )
+    absent = (
+        pl.Series(key, dtype=dtype).extend_constant(None, rows.height)
+        for key, dtype in schema.items()
+        if key not in rows
+    )
+    return rows.with_columns(absent).select(pl.col(key).cast(dtype) for key, dtype in schema.items())

@@ -20,6 +20,10 @@ AnyPath = Path | zipfile.Path
 _HEAD_BYTES = 2**16
 
 
+def folder_of(path: AnyPath) -> AnyPath:
+    return cast(AnyPath, path.parent)
+
+
 @contextmanager
 def readable(name: str) -> Iterator[None]:
     """Turn a library's failure to read into a message."""
@@ -74,6 +78,10 @@ def read_bytes(path: AnyPath, limit: int | None = None) -> bytes:
         while unpacked.write(stream.read(2**20)):
             limits.check(str(path), unpacked.tell(), limit, "bytes unpacked")
         return unpacked.getvalue()
+
+
+def read_utf8(path: AnyPath, encoding: str | None, limit: int | None = None) -> bytes:
+    return as_utf8(str(path), read_bytes(path, limit), encoding, [])
 
 
 def read_head(path: AnyPath) -> bytes:

@@ -9,8 +9,7 @@ import polars as pl
 from whomto.errors import InputError
 from whomto.network.notes import counted
 from whomto.network.tables import COUNT, FLAG, TEXT, TIME
-from whomto.sources.export import Export, Options
-from whomto.sources.opening import table
+from whomto.sources.export import Export, Options, table
 
 MESSAGES = pl.Schema(
     {

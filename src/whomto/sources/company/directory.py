@@ -10,8 +10,7 @@ import polars as pl
 
 from whomto.errors import InputError
 from whomto.network.notes import counted, examples
-from whomto.sources.export import Export
-from whomto.sources.opening import table
+from whomto.sources.export import Export, table
 
 _THING = re.compile(r"\b(conf|conference|meeting|(board)?room|equipment|mailbox|printer|svc|no-?reply)\b", re.I)
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")

@@ -11,12 +11,11 @@ from whomto.network.tables import COUNT, FLAG, TEXT, TIME
 from whomto.sources.company.chat import MESSAGES, Chat
 from whomto.sources.company.columns import Columns, keys, read_columns
 from whomto.sources.company.engage_rest import MENTION, Replies, is_reply
-from whomto.sources.company.records import folder_of
-from whomto.sources.export import Export, Options
+from whomto.sources.delimited import read_delimited
+from whomto.sources.export import Export, Options, table
 from whomto.sources.headers import HEADER_WITHIN
-from whomto.sources.opening import AnyPath, sheet_of, table
 from whomto.sources.sheet import Sheet
-from whomto.sources.streams import read_head
+from whomto.sources.streams import AnyPath, folder_of, read_head
 
 
 def _columns(**dtypes: pl.DataType) -> Columns:
@@ -85,7 +84,7 @@ def read(paths: list[AnyPath], options: Options) -> Export:
             if file.stem.lower() in _UNUSED:
                 continue
             if file.suffix.lower() == ".csv":
-                sheets.append(sheet_of(file, options.encoding))
+                sheets.append(read_delimited(file, options.encoding))
             else:
                 replies.read(file, options.encoding, chat.notes)
     return _export(chat, sheets, replies)

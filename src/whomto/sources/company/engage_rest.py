@@ -12,10 +12,11 @@ from whomto.network.notes import counted
 from whomto.network.tables import TEXT
 from whomto.sources.company.chat import INVOLVED, MESSAGES
 from whomto.sources.company.directory import address, keyword, text
-from whomto.sources.company.records import Id, folder_of, has_keys, read_records
+from whomto.sources.company.records import Id, read_records
 from whomto.sources.dates import parse_dates
-from whomto.sources.opening import AnyPath
+from whomto.sources.documents import has_keys
 from whomto.sources.sheet import CellError
+from whomto.sources.streams import AnyPath, folder_of
 
 MENTION = r"\[\[user:(\d+)\]\]"
 

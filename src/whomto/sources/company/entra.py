@@ -10,10 +10,11 @@ from whomto.errors import InputError
 from whomto.network.tables import FLAG, TEXT, TIME
 from whomto.sources.company.columns import Columns, keys, read_columns
 from whomto.sources.company.directory import Account, Directory, keyword, text
-from whomto.sources.company.records import Record, has_keys, read_records
+from whomto.sources.company.records import Record, read_records
+from whomto.sources.documents import has_keys, is_json
 from whomto.sources.export import Export, Options
-from whomto.sources.opening import AnyPath
 from whomto.sources.sheet import Sheet
+from whomto.sources.streams import AnyPath
 
 _COLUMNS: Columns = {
     "login": ("userprincipalname", TEXT),
@@ -68,7 +69,7 @@ class _User(Record):
 
 
 def recognises(path: AnyPath, head: bytes) -> bool:
-    if has_keys(head) and (listing := _LISTING.search(head)) and listing[1] != b"directoryObjects":
+    if is_json(head) and (listing := _LISTING.search(head)) and listing[1] != b"directoryObjects":
         return listing[1] == b"users"
     return has_keys(head, "userPrincipalName") or has_keys(head, "id", "displayName", "manager")
 

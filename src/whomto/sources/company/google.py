@@ -9,11 +9,11 @@ from whomto.network.tables import FLAG, TEXT
 from whomto.sources import limits
 from whomto.sources.company.columns import Columns, keys, read_columns
 from whomto.sources.company.directory import Account, Directory, keyword
-from whomto.sources.company.records import Id, Record, has_keys, read_records
+from whomto.sources.company.records import Id, Record, read_records
+from whomto.sources.documents import has_keys
 from whomto.sources.export import Export, Options
-from whomto.sources.opening import AnyPath
 from whomto.sources.sheet import Sheet
-from whomto.sources.streams import read_head
+from whomto.sources.streams import AnyPath, read_head
 
 _COLUMNS: Columns = {
     "email": ("emailaddressrequired", TEXT),

@@ -7,7 +7,7 @@ from functools import lru_cache
 from whomto.errors import InputError
 from whomto.sources.company.directory import Account, Directory, address
 from whomto.sources.export import Export, Options
-from whomto.sources.opening import AnyPath
+from whomto.sources.streams import AnyPath
 
 Entry = dict[str, list[str]]
 

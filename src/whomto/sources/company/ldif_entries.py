@@ -7,8 +7,7 @@ from collections.abc import Collection, Iterator
 from ldif import LDIFParser  # type: ignore[import-untyped]
 
 from whomto.errors import InputError
-from whomto.sources.opening import AnyPath, read_bytes
-from whomto.sources.streams import as_utf8
+from whomto.sources.streams import AnyPath, as_utf8, read_bytes
 
 Entry = dict[str, list[str]]
 

@@ -4,9 +4,10 @@ import msgspec
 
 from whomto.errors import InputError
 from whomto.sources.company.directory import Account, Directory, keyword
-from whomto.sources.company.records import Record, has_keys, read_records
+from whomto.sources.company.records import Record, read_records
+from whomto.sources.documents import has_keys, is_json
 from whomto.sources.export import Export, Options
-from whomto.sources.opening import AnyPath
+from whomto.sources.streams import AnyPath
 
 
 class _Value(Record):
@@ -63,7 +64,7 @@ class _Resource(Record):
 
 
 def recognises(path: AnyPath, head: bytes) -> bool:
-    return (has_keys(head) and b"urn:ietf:params:scim:" in head.lower()) or has_keys(head, "Resources", "userName")
+    return (is_json(head) and b"urn:ietf:params:scim:" in head.lower()) or has_keys(head, "Resources", "userName")
 
 
 def read(paths: list[AnyPath], options: Options) -> Export:

@@ -11,11 +11,11 @@ from whomto.network.notes import counted, examples
 from whomto.network.tables import COUNT, FLAG, NUMBER, TEXT, TIME
 from whomto.sources.company.chat import INVOLVED, MESSAGES, Chat
 from whomto.sources.company.directory import address, text
-from whomto.sources.company.records import folder_of, has_keys
 from whomto.sources.company.slack_files import CHANNEL_LISTS, DAY, USER_LISTS, Conversation, export_around, list_export
 from whomto.sources.company.slack_records import Message, Profile, User, read_array
-from whomto.sources.export import Export, Options
-from whomto.sources.opening import AnyPath, table
+from whomto.sources.documents import is_json
+from whomto.sources.export import Export, Options, table
+from whomto.sources.streams import AnyPath, folder_of
 
 _BY_PEOPLE = {None, "thread_broadcast", "reply_broadcast", "me_message", "file_share", "file_comment"}
 _MENTION = re.compile(r"<@([UW][A-Z0-9]+)[|>]")
@@ -31,7 +31,7 @@ def recognises(path: AnyPath, head: bytes) -> bool:
         return root is path or (root is not None and any(DAY.fullmatch(file.name) for file in path.iterdir()))
     if root is not None and (path.name in (*USER_LISTS, *CHANNEL_LISTS) or DAY.fullmatch(path.name)):
         return True
-    return has_keys(head) and _STAMP.search(head) is not None
+    return is_json(head) and _STAMP.search(head) is not None
 
 
 def read(paths: list[AnyPath], options: Options) -> Export:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from whomto.sources.company.slack_records import Channel, read_array
-from whomto.sources.opening import AnyPath
+from whomto.sources.streams import AnyPath
 
 USER_LISTS = ("users.json", "org_users.json")
 CHANNEL_LISTS = ("channels.json", "groups.json", "mpims.json", "dms.json")

@@ -6,7 +6,7 @@ import msgspec
 
 from whomto.sources import limits
 from whomto.sources.company.records import Id, read_records
-from whomto.sources.opening import AnyPath, read_bytes
+from whomto.sources.streams import AnyPath, read_bytes
 
 T = TypeVar("T")
 Seconds = Annotated[float, msgspec.Meta(ge=0, le=1e10)]

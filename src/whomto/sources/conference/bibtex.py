@@ -9,7 +9,7 @@ from whomto.errors import InputError
 from whomto.network.notes import counted
 from whomto.sources.conference.records import Row, author_name, doi, line, tables, year
 from whomto.sources.export import Export, Options
-from whomto.sources.opening import AnyPath, read_text
+from whomto.sources.streams import AnyPath, read_utf8
 
 MAX_ENTRY = 1_000_000  # characters; 3,000 authors take a tenth
 MAX_MACRO = 10_000  # Macros that double each other would fill the memory.
@@ -34,7 +34,7 @@ def recognises(path: AnyPath, head: bytes) -> bool:
 def read(paths: list[AnyPath], options: Options) -> Export:
     macros, entries = _Macros(), list[tuple[str, dict[str, str]]]()
     for path in paths:
-        entries += _entries(str(path), read_text(path, options.encoding), macros)
+        entries += _entries(str(path), read_utf8(path, options.encoding).decode(), macros)
     by_key, names, text = dict(entries), cache(_name), cache(_plain)
     papers = []
     for _, fields in entries:

@@ -10,7 +10,7 @@ from whomto.errors import InputError
 from whomto.network.notes import counted
 from whomto.sources.conference.records import Row, author_name, doi, line, tables, year
 from whomto.sources.export import Export, Options
-from whomto.sources.opening import AnyPath, open_binary
+from whomto.sources.streams import AnyPath, open_binary
 
 MAX_DEPTH = 50
 MAX_RECORD_BYTES = 10_000_000

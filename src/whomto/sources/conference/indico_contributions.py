@@ -5,8 +5,7 @@ import polars as pl
 from whomto.network.notes import counted
 from whomto.network.tables import COUNT
 from whomto.sources.conference.forms import cells, has, loaded
-from whomto.sources.export import Export, Options
-from whomto.sources.opening import table
+from whomto.sources.export import Export, Options, table
 from whomto.sources.sheet import Sheet
 
 _PEOPLE = {"presenters": "Presenters", "authors": "Authors", "others": "Co-Authors"}

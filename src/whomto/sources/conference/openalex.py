@@ -5,20 +5,10 @@ import re
 from msgspec import Struct
 
 from whomto.network.notes import counted
-from whomto.sources.conference.records import (
-    Row,
-    author_name,
-    decoded,
-    doi,
-    fact,
-    is_json,
-    line,
-    tables,
-    without_markup,
-    year,
-)
+from whomto.sources.conference.records import Row, author_name, doi, fact, line, tables, without_markup, year
+from whomto.sources.documents import is_json, read_json
 from whomto.sources.export import Export, Options
-from whomto.sources.opening import AnyPath
+from whomto.sources.streams import AnyPath
 
 SITE = "https://openalex.org/"
 
@@ -85,7 +75,7 @@ def read(paths: list[AnyPath], options: Options) -> Export:
     people: dict[str, tuple[int, Row]] = {}
     facts: dict[str, list[Row]] = {}
     for path in paths:
-        for value in decoded(path, options.encoding, Record, "OpenAlex"):
+        for value in read_json(path, options.encoding, Record):
             for record in [value] if value.results is None else value.results:
                 if person := author_id(record):
                     row = _person(person, record.display_name, record.last_known_institutions)

@@ -6,20 +6,10 @@ from msgspec import Struct
 
 from whomto.errors import InputError
 from whomto.network.notes import counted
-from whomto.sources.conference.records import (
-    Row,
-    author_name,
-    decoded,
-    doi,
-    fact,
-    is_json,
-    line,
-    tables,
-    without_markup,
-    year,
-)
+from whomto.sources.conference.records import Row, author_name, doi, fact, line, tables, without_markup, year
+from whomto.sources.documents import has_keys, read_json
 from whomto.sources.export import Export, Options
-from whomto.sources.opening import AnyPath
+from whomto.sources.streams import AnyPath
 
 SITE = "https://orcid.org/"
 ID = re.compile(r"(\d{4}-){3}\d{3}[\dX]")
@@ -117,13 +107,13 @@ class Record(_Part):
 
 
 def recognises(path: AnyPath, head: bytes) -> bool:
-    return is_json(head) and b'"orcid-identifier"' in head
+    return has_keys(head, "orcid-identifier|activities-summary")
 
 
 def read(paths: list[AnyPath], options: Options) -> Export:
     records: dict[str, Record] = {}
     for path in paths:
-        for record in decoded(path, options.encoding, Record, "ORCID"):
+        for record in read_json(path, options.encoding, Record):
             if not ID.fullmatch(orcid := record.orcid_identifier.path):
                 raise InputError(f"{path}: {orcid[:40]!r} is no ORCID iD. Download the record again.")
             records[orcid] = record

@@ -7,13 +7,14 @@ import polars as pl
 from whomto.errors import InputError
 from whomto.network.tables import COUNT, TEXT
 from whomto.sources.conference.forms import attendees, cells, has, is_in, loaded, one_each
-from whomto.sources.conference.records import Row, decoded, is_json
+from whomto.sources.conference.records import Row
 from whomto.sources.conference.submissions import submitted
-from whomto.sources.export import Export, Options
+from whomto.sources.documents import is_json, read_json
+from whomto.sources.export import Export, Options, table
 from whomto.sources.headers import named_table
 from whomto.sources.limits import MAX_COLUMNS, check
-from whomto.sources.opening import AnyPath, table
 from whomto.sources.sheet import Sheet
+from whomto.sources.streams import AnyPath
 
 _TITLE, _STATE = "Proposal title|Session title|Title", "Proposal state|Session state|State"
 _PROPOSALS = "Proposal IDs|Proposal titles|Session IDs|Session titles"
@@ -45,7 +46,7 @@ def read(paths: list[AnyPath], options: Options) -> Export:
     sheets, notes = [], []
     for path in paths:
         speakers, sessions = list[Row](), list[Row]()
-        for value in decoded(path, options.encoding, dict[str, Any], "pretalx"):
+        for value in read_json(path, options.encoding, dict[str, Any]):
             for record in _objects(value["results"]) if "results" in value else [value]:
                 if "Speaker IDs" in record or "speakers" in record:
                     sessions.append(_session(record) if "code" in record else record)

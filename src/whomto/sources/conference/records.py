@@ -1,39 +1,17 @@
-"""What the readers of JSON and of bibliographies share."""
+"""What the readers of papers and authors share."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from html import unescape
 from typing import Any
 
-import msgspec
-
-from whomto.errors import InputError
 from whomto.network.tables import Tables
-from whomto.sources import limits
-from whomto.sources.opening import AnyPath, read_bytes, table
-from whomto.sources.streams import as_utf8
+from whomto.sources.export import table
 
 Row = dict[str, Any]
 
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s;]+")
 _TAG = re.compile(r"</?(i|b|em|sub|sup|scp|span|p|(mml|jats):\w+)( [^<>]*)?>", re.I)
-
-
-def is_json(head: bytes) -> bool:
-    return head.lstrip()[:1] in (b"{", b"[")
-
-
-def decoded(path: AnyPath, encoding: str | None, shape: Any, system: str) -> Iterator[Any]:
-    """The records of a document, a list, JSON lines or saved pages. Fields that `shape` lacks are never held."""
-    data = as_utf8(str(path), read_bytes(path, limits.MAX_JSON_BYTES), encoding, [])
-    try:
-        values = msgspec.json.Decoder(shape | list[shape], strict=False).decode_lines(data)
-    except RecursionError:
-        raise InputError(f"{path} is past the limit on nesting in JSON. Export it again.") from None
-    except msgspec.DecodeError as error:
-        raise InputError(f"{path} is not JSON as {system} writes it: {error}. Download it again.") from None
-    for value in values:
-        yield from value if isinstance(value, list) else [value]
 
 
 def line(text: str | None) -> str | None:

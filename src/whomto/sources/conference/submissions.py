@@ -5,8 +5,7 @@ import polars as pl
 from whomto.network.notes import counted
 from whomto.network.tables import Tables
 from whomto.sources.conference.forms import one_each
-from whomto.sources.export import Options
-from whomto.sources.opening import table
+from whomto.sources.export import Options, table
 
 
 def submitted(
