@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from networks import Plain, lists_of, network_of, only, pairs_among
 
+from whomto.explain.reasons import _sentence
 from whomto.network.arrays import Pairs
 from whomto.ranking.methods import SIGNALS
 from whomto.signals import SENSOR_FAMILIES, activity, circles, contacts
@@ -167,3 +168,9 @@ def test_other_peoples_private_rows_change_no_wording(some_tables, plain, reader
     assert any(chain(*permitted.values()))
     for label, said in everything.items():
         assert said == permitted.get(label, [""] * len(said)), label
+
+
+def test_a_co_author_whom_a_path_names_is_not_named_again():
+    path, plain = "you were advised by Ada Okoro, who wrote with them", "you both wrote with Ada Okoro"
+    assert _sentence(path, plain) == _sentence(plain, path) == "Y" + path[1:]
+    assert _sentence(plain, "follows you") == "You both wrote with Ada Okoro; follows you"

@@ -10,6 +10,7 @@ from whomto.signals.signal import Topic
 
 _ONLY_A_PATTERN = "fits the overall pattern of who is in touch with whom"
 _OPENING = 19  # Two clauses that begin with the same this many characters say the same thing.
+_CO_AUTHOR = "you both wrote with "  # A path may have named them already.
 _TRIED_FIRST = 2
 _WORTH_ADDING = 0.1  # Of the first clause's share.
 
@@ -50,8 +51,11 @@ def reasons(network: Network, model: Model, ranked: Ranked) -> Array:
 
 
 def _sentence(first: str, second: str) -> str:
-    adds_something = not first.startswith(second[:_OPENING])
-    return first[:1].upper() + (f"{first[1:]}; {second}" if adds_something else first[1:])
+    if first.startswith(second[:_OPENING]) or second.removeprefix(_CO_AUTHOR) in first:
+        text = first
+    else:
+        text = second if first.removeprefix(_CO_AUTHOR) in second else f"{first}; {second}"
+    return text[:1].upper() + text[1:]
 
 
 def _word(network: Network, topics: list[Topic], pairs: Pairs, wanted: Array, clauses: Array) -> Array:

@@ -18,11 +18,14 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
 
 
-def erase_all_but(root: Path, people: Iterable[str]) -> None:
-    kept = set(map(_digest, people))
-    for folder in root.glob("*/"):
+def keep_only(root: Path, people: Iterable[str]) -> list[str]:
+    """Erase everybody else's. Returns those of `people` on whom something is cached."""
+    folders = list(root.glob("*/"))
+    kept = {_digest(person): person for person in people} if folders else {}
+    for folder in folders:
         if folder.name not in kept:
             shutil.rmtree(folder)
+    return [kept[folder.name] for folder in folders if folder.name in kept]
 
 
 class Cache:

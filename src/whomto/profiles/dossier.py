@@ -1,6 +1,6 @@
 """One person's homepages and author profiles on their way from found to reviewed to fetched."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
@@ -22,8 +22,8 @@ class Dossier:
     cache: Cache
     reviews: Mapping[str, bool]
     """Whether each reviewed address was accepted."""
-    has_twin: bool
-    """Whether somebody else on the list has the same name and affiliation."""
+    has_twin: Callable[[], bool]
+    """Whether somebody else on the list has the same name and affiliation. It takes a pass over the list."""
     failure: str | None = None
     """Why this run's search failed."""
 
@@ -80,7 +80,7 @@ class Dossier:
         except FetchError as error:
             self.failure = str(error)
             return
-        if self.has_twin:
+        if self.has_twin():
             found = [replace(one, doubt=one.doubt or TWIN) for one in found]
         self.cache.keep_note(self._key, [asdict(candidate) for candidate in found])
 

@@ -92,7 +92,7 @@ class Enrichment:
             found = by_id(subject, await service.with_orcid(ids))
         if not found and subject.has_name:
             authors, has_more = await service.named(subject)
-            found = by_name(subject, authors, has_twin=self.dossier.has_twin, has_more=has_more)
+            found = by_name(subject, authors, has_twin=self.dossier.has_twin(), has_more=has_more)
         self.dossier.keep_authors(service.name, found)
         self._progress.keep_note(self._search_key(service.name), True)
 

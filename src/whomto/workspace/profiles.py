@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import astuple, dataclass
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,7 +16,7 @@ from whomto.network.roster import listed_rows
 from whomto.network.tables import NUMBER, SCHEMAS, TEXT, Tables
 from whomto.profiles.authors import author_address
 from whomto.profiles.bibliography import bibliography
-from whomto.profiles.cache import Cache, erase_all_but
+from whomto.profiles.cache import Cache, keep_only
 from whomto.profiles.crawl import Crawl
 from whomto.profiles.dossier import Dossier
 from whomto.profiles.enrich import Enrichment
@@ -112,7 +113,7 @@ class Profiles:
         decisions = dict.fromkeys(_addresses(accept), True) | dict.fromkeys(_addresses(reject), False)
         if decisions and person is None:
             raise InputError("Name the person whose page you accept or reject.")
-        dossiers = self._dossiers([] if person is None else [person])
+        dossiers = self._dossiers([] if person is None else [person], cached_only=True)
         if decisions:
             record_reviews(self._reviews, dossiers[0].subject.id, decisions)
             dossiers = self._dossiers([dossiers[0].subject.id])
@@ -259,22 +260,30 @@ class Profiles:
         people = self._listed().filter("active").select(_SUBJECT).rename({"institution": "affiliation"})
         return people, pages, missing, []
 
-    def _dossiers(self, people: Iterable[Reference], *, members_only: bool = False) -> list[Dossier]:
+    def _dossiers(
+        self, people: Iterable[Reference], *, members_only: bool = False, cached_only: bool = False
+    ) -> list[Dossier]:
         """Of `people`, or of all. What is cached on somebody who has since left, paused or opted out is erased."""
         network, listed = self._network(), self._listed()
-        erase_all_but(self._cache, listed.filter("active")["id"])
-        everybody = [Subject(*row) for row in listed.select(_SUBJECT).iter_rows()]
-        keys = {s.id: (s.name_words[0], s.name_words[-1], *words(s.affiliation or "")) for s in everybody}
-        taking_part = set(listed.filter("eligible" if members_only else "active")["id"])
-        subjects = [subject for subject in everybody if subject.id in taking_part]
+        cached = keep_only(self._cache, listed.filter("active")["id"])
+        chosen = listed.filter("eligible" if members_only else "active")
         wanted = {str(reference): network.people["id"][find(network, reference)] for reference in people}
-        if unlisted := [reference for reference, person in wanted.items() if person not in taking_part]:
+        if unlisted := [reference for reference, person in wanted.items() if person not in chosen["id"]]:
             raise UnknownPersonError(f"'{unlisted[0]}' is not among the listed people who take part.")
-        sharing, reviews = Counter(keys.values()), read_reviews(self._reviews)
+        if wanted or cached_only:
+            chosen = chosen.filter(pl.col("id").is_in([*wanted.values()] or cached))
+
+        @cache
+        def sharing() -> Counter[tuple[str, ...]]:
+            return Counter(map(_likeness, _subjects(listed)))
+
+        def has_twin(subject: Subject) -> bool:
+            return sharing()[_likeness(subject)] > 1
+
+        reviews = read_reviews(self._reviews)
         return [
-            Dossier(subject, Cache(self._cache, subject.id), reviews.get(subject.id, {}), sharing[keys[subject.id]] > 1)
-            for subject in subjects
-            if not wanted or subject.id in wanted.values()
+            Dossier(one, Cache(self._cache, one.id), reviews.get(one.id, {}), partial(has_twin, one))
+            for one in _subjects(chosen)
         ]
 
     def _listed(self) -> pl.DataFrame:
@@ -294,6 +303,14 @@ class Profiles:
         # Staff who do not attend are never asked to agree.
         agrees = pl.col("member") | pl.col("consent").fill_null(not read_settings(self._reviews).opt_in)
         return self._network().people.filter(pl.col("member") | on_staff).with_columns(pl.col("active") & agrees)
+
+
+def _subjects(people: pl.DataFrame) -> list[Subject]:
+    return [Subject(*row) for row in people.select(_SUBJECT).iter_rows()]
+
+
+def _likeness(subject: Subject) -> tuple[str, ...]:
+    return subject.name_words[0], subject.name_words[-1], *words(subject.affiliation or "")
 
 
 def _addresses(texts: str | Iterable[str]) -> Iterable[str]:
