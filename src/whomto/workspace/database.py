@@ -113,12 +113,12 @@ def has_table(database: sqlite3.Connection, table: str) -> bool:
     return bool(database.execute("SELECT 1 FROM sqlite_schema WHERE name = ?", (table,)).fetchall())
 
 
-def select(path: Path, table: str, query: str) -> list[Any]:
+def select(path: Path, table: str, query: str, *values: object) -> list[Any]:
     """No rows if `table` has not been made yet. It writes nothing, so a read-only workspace answers too."""
     if not path.exists():
         return []
     with connected(path) as database:
-        return database.execute(query).fetchall() if has_table(database, table) else []
+        return database.execute(query, values).fetchall() if has_table(database, table) else []
 
 
 def person_columns(database: sqlite3.Connection) -> list[tuple[str, str]]:
