@@ -152,3 +152,50 @@ def test_the_download_has_ones_own_rows_from_every_source_and_nobody_absent(work
     assert [row["candidate"] for row in data["feedback"]] == ["Ada Okoro"]
     assert all(data[part] for part in ("facts", "messages", "posts", "own_facts", "seats", "sign_in_keys"))
     assert "Chen" not in str(data) and "hash" not in str(data)
+
+
+def test_no_stored_table_keeps_them_in_a_buffer_that_other_rows_share(tmp_path):
+    rows = [
+        f"dn: uid={uid},dc=example\nobjectClass: inetOrgPerson\nuid: {uid}\ncn: {name}\nmail: {uid}@example.org\n"
+        for uid, name in (("e1", "Adaeze Okoro-Smith"), ("dq7734", "Dara Maria Quillon"), ("e2", "Benjamin Carter"))
+    ]
+    (tmp_path / "people.ldif").write_text("\n".join(rows))
+    workspace = Workspace(tmp_path / "w")
+    workspace.import_(tmp_path / "people.ldif")
+    workspace.forget("dq7734")
+    assert traces(workspace) == set()
+    workspace.import_(tmp_path / "people.ldif")
+    assert traces(workspace) == set()
+
+
+def test_their_name_leaves_labels_and_texts_however_it_is_written(tmp_path):
+    workspace = Workspace(tmp_path)
+    teams = ["Sales (Dára Quillon)", "Sales (Quillon, Dara)", "Dara Quillon's team", "Sales"]
+    people = STAFF.with_columns(department=pl.Series(teams), title=pl.lit("Assistant to Dara Quillon"))
+    groups = pl.DataFrame({"person": ["e1", "e2"], "group": "dara-quillon-farewell"})
+    workspace.import_(people=people, memberships=groups)
+    workspace.member("e1").hide_fact("group", "dara-quillon-farewell")
+    workspace.feedback("e1", "e2", "knows", comment="Ask d.quillon@example.org.")
+    workspace.feedback("e2", "e1", "knows", comment="At Dara Quillon\u2019s party")
+    workspace.profiles.review("e1", reject="https://example.org/~dara-quillon/")
+    workspace.forget("dq7734")
+    for _ in range(2):
+        assert traces(workspace) == set()
+        assert workspace.people()["department"].to_list() == ["Sales (…)", "Sales (…)", "…'s team"]
+        assert [(fact.entity, fact.hidden) for fact in workspace.member("e1").facts()] == [("…-farewell", True)]
+        workspace.import_(people=people, memberships=groups)
+
+
+def test_somebody_who_shares_their_address_stays(tmp_path):
+    workspace = Workspace(tmp_path)
+    tickets = pl.DataFrame({"id": ["t1", "t2"], "name": ["Dara Quillon", "Eve Novak"], "email": STAFF["email"][3]})
+    workspace.import_(people=STAFF, attendees=tickets)
+    workspace.resolve("person", "dq7734", "t1", True)
+    workspace.forget("Dara Quillon")
+    workspace.import_(follows=pl.DataFrame({"source": ["e1"], "target": ["e2"]}))
+    assert workspace.people()["name"].to_list() == ["Eve Novak"]
+
+
+def test_forgetting_somebody_again_is_no_error(workspace):
+    workspace.forget("dq7734")
+    assert [workspace.forget(text).rows for text in ("dq7734", "Quillon, Dara", "d.quillon@example.org")] == [0, 0, 0]

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -169,8 +170,7 @@ def test_feedback_survives_imports_and_the_latest_verdict_wins(workspace):
 
 
 def test_what_other_code_derived_is_made_again(workspace):
-    path = workspace.path / "whomto.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"derived": {"engine": "other", "unheard-of": "x"}}))
+    workspace._store.commit(replace(workspace._store.pointer(), derived={"engine": "other", "unheard-of": "x"}))
     assert listed(Workspace(workspace.path)) == {"c", "d"}
     assert folders(workspace) == ["build", "follows", "network", "people"]
 

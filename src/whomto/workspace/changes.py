@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -16,9 +16,6 @@ from whomto.workspace.derived import ENGINE, open_network, save_network
 from whomto.workspace.erasure import read_marks, without, write_marks
 from whomto.workspace.renaming import Renaming, rename, renaming_of
 from whomto.workspace.store import Pointer, Store, StoredTable
-
-FOUND = "found"
-"""The role of the tables that whomto wrote itself."""
 
 _NOBODY = pl.DataFrame(schema={"id": pl.String, "name": pl.String, "email": pl.String, "member": pl.Boolean})
 
@@ -57,7 +54,7 @@ def prepare(
     kept, marks = (stored for stored in pointer.tables if stored not in old), read_marks(store.database)
     erased = without({**sources.read(store, kept), **new}, {*marks, *forgotten})
     tables = dict(erased.tables)
-    stale = [stored for stored in tables if (stored.role == FOUND or stored.source == "profiles") and stored not in new]
+    stale = [stored for stored in tables if stored.is_found and stored not in new]
     rows = read_decisions(store.database) if decisions is None else decisions
     network, notes = sources.network_of(tables, rows) if tables else (None, [])
     before, after = _people_before(store, pointer), network.people if network else _NOBODY
@@ -82,15 +79,16 @@ def commit(
     store: Store,
     pointer: Pointer,
     change: Change,
-    feedback: AbstractContextManager[None] | None = None,
-    first: Callable[[sqlite3.Connection], None] | None = None,
+    *,
+    erase: Callable[[sqlite3.Connection], None] | None = None,
+    add: Callable[[sqlite3.Connection], None] | None = None,
 ) -> None:
-    """`feedback` adds rows under the new ids, if its block succeeds. `first` changes SQLite in the same step."""
+    """In the same step, `erase` takes rows out of SQLite by the old ids, and `add` puts rows in by the new ones."""
     tables = tuple(
         stored if stored.folder else store.write_table(rows, stored) for stored, rows in change.tables.items()
     )
-    renaming, feedback = change.renaming, feedback or nullcontext()
-    if tables != pointer.tables or renaming.moves or change.decisions is not None or first:
+    renaming = change.renaming
+    if tables != pointer.tables or renaming.moves or change.decisions is not None or erase:
         # A server answers from the earlier build until the next, but must not once its ids mean other people.
         pointer = replace(pointer, tables=tables, derived={} if renaming.moves or not tables else pointer.derived)
         pointer = with_network(store, pointer, change.network) if change.network else pointer
@@ -99,23 +97,18 @@ def commit(
 
         for person in renaming.moves:  # It can be fetched again, and must not pass to an id's next owner.
             Cache(store.path / "profiles", person).erase()
-    if (
-        change.decisions is None
-        and not (change.marks or first)
-        and (renaming.is_empty() or not store.database.exists())
-    ):
-        with feedback:
-            store.commit(pointer)
+    if change.decisions is None and not (change.marks or erase or add) and renaming.is_empty():
+        store.commit(pointer)
         return
-    with store.committing(pointer) as database:
-        if first:
-            first(database)
+    with store.committing(pointer, new_epoch=bool(renaming.moves or erase)) as database:
+        if erase:
+            erase(database)
         write_marks(database, change.marks)
         rename(database, renaming)
         if change.decisions is not None:
             write_decisions(database, change.decisions)
-    with feedback:
-        pass
+        if add:
+            add(database)
 
 
 def current(store: Store, pointer: Pointer) -> Network:

@@ -14,7 +14,7 @@ import polars as pl
 from whomto.network.accounts import Decision
 from whomto.network.assemble import Reviewed
 from whomto.network.names import name_key
-from whomto.workspace.database import select
+from whomto.workspace.database import has_table, select
 
 _TABLE = "CREATE TABLE IF NOT EXISTS decisions (kind TEXT, one TEXT, other TEXT, same INTEGER)"
 
@@ -67,7 +67,7 @@ def _entities(rows: list[Row]) -> list[set[str]]:
 
 def _keep_hidden(database: sqlite3.Connection, rows: list[Row]) -> None:
     """A fact that its owner hid stays hidden under the entity's other names."""
-    if not database.execute("SELECT 1 FROM sqlite_schema WHERE name = 'hidden_facts'").fetchone():
+    if not has_table(database, "hidden_facts"):
         return
     names = {key: group for group in _entities(rows) for key in keys_of(group)}
     hidden = database.execute("SELECT person, relation, entity FROM hidden_facts").fetchall()

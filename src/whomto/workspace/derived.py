@@ -71,11 +71,19 @@ class Lazy(Mapping[str, Value]):
 def save_network(folder: Path, network: Network) -> None:
     checksums = {}
     for name, table in network.tables.items():
-        table.rechunk().write_ipc(encoded := BytesIO(), compression="uncompressed")
+        _compact(table).write_ipc(encoded := BytesIO(), compression="uncompressed")
         with created(folder / f"{name}.arrow") as file:
             file.write(encoded.getbuffer())
         checksums[name] = zlib.crc32(encoded.getbuffer())
     _write_index(folder, {"link_kind": network.link_kind, "tables": checksums})
+
+
+def _compact(table: pl.DataFrame) -> pl.DataFrame:
+    """Polars' texts point into shared buffers, which it writes whole: with the rows that were left out or erased."""
+    if texts := [name for name, dtype in table.schema.items() if dtype == pl.String]:
+        table.select(texts).write_parquet(encoded := BytesIO(), compression="uncompressed", statistics=False)
+        table = table.with_columns(pl.read_parquet(encoded.getvalue()))
+    return table.rechunk()
 
 
 def open_network(folder: Path, views: Mapping[str, Any] | None = None) -> Network:

@@ -4,9 +4,11 @@ A mark is a text such as `mail ada@example.org`, and only its hash is stored. A 
 person's by its e-mail, by its id and name together, or by a name that was only theirs unless its e-mail says otherwise.
 """
 
+import re
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +17,7 @@ import polars as pl
 from whomto.network.accounts import digest
 from whomto.network.names import REFERENCES, name_key, reference_key, references
 from whomto.workspace.database import select
+from whomto.workspace.decisions import keys_of
 from whomto.workspace.sources import LISTS, Held
 from whomto.workspace.store import StoredTable
 
@@ -22,6 +25,13 @@ _TABLE = "CREATE TABLE IF NOT EXISTS forgotten (mark TEXT PRIMARY KEY) WITHOUT R
 _WORDS_IN_A_NAME = range(2, 5)
 _COLUMNS = {"space": pl.String, "id": pl.String, "name": pl.String, "mail": pl.String}
 _ENDS = REFERENCES | {"people": [], "feedback": ["person", "candidate"]}
+_LABELS = {
+    "people": ("department", "title", "affiliation"),
+    "attendees": ("affiliation",),
+    "memberships": ("group",),
+}
+_POSSESSIVE, _ADDRESS = "['\u2019][sS]\\b", r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+"
+_WORD = re.compile(rf"(?:(?!{_POSSESSIVE})[\w\u0300-\u036f.'\u2019])+")
 
 
 class Erased(NamedTuple):
@@ -51,11 +61,13 @@ def marks_of(rows: pl.DataFrame, others: pl.DataFrame) -> set[str]:
     """For a person's `listed` rows, given everybody else's."""
     name, mail = pl.col("name"), pl.col("mail")
     own_name = ~name.is_in(others["name"].implode()) & (name.str.contains(" ") | name.str.contains(r"\P{ASCII}"))
+    # Whoever shares an address with them would have it alone afterwards, and be taken for them.
+    own_mail = pl.col("own_mail") & ~mail.is_in(others["mail"].implode())
     texts = rows.select(
         id=_mark("id", "space", "id"),
         row=_mark("row", "space", "id", "name"),
         both=_mark("both", "mail", "name"),
-        mail=pl.when("own_mail").then(_mark("mail", "mail")),
+        mail=pl.when(own_mail).then(_mark("mail", "mail")),
         name=pl.when(own_name).then(_mark("name", "name")),
         sure=pl.when(own_name & mail.is_null().all()).then(_mark("sure", "name")),
     )
@@ -64,6 +76,12 @@ def marks_of(rows: pl.DataFrame, others: pl.DataFrame) -> set[str]:
 
 def marks_of_references(space: str, texts: Iterable[str]) -> set[str]:
     return {digest(f"id {space} {text}") for text in texts}
+
+
+def is_erased(text: str, marks: set[str]) -> bool:
+    """Whether this is a forgotten person's id, e-mail or name."""
+    key = pl.select(reference_key(pl.lit(text))).item()
+    return any(digest(mark) in marks for mark in (f"id  {text}", f"mail {key}", f"name {key}"))
 
 
 def without(held: Held, marks: set[str]) -> Erased:
@@ -95,15 +113,37 @@ def verdicts_without(feedback: pl.DataFrame, held: Held, marks: set[str]) -> pl.
 
 
 def names_one(texts: pl.Series, marks: set[str]) -> pl.Series:
-    """Whether each text has a forgotten person's name in it."""
-    distinct = texts.drop_nulls().unique().to_frame("text")
-    words = distinct.with_columns(word=name_key(pl.col("text")).str.split(" ")).explode("word")
-    found = []
+    """Whether each text has a forgotten person's name or e-mail in it."""
+    distinct, text = texts.drop_nulls().unique().to_frame("text"), pl.col("text")
+    words = distinct.with_columns(word=name_key(text.str.replace_all(_POSSESSIVE, "")).str.split(" ")).explode("word")
+    mails = distinct.with_columns(run=text.str.to_lowercase().str.extract_all(_ADDRESS)).explode("run")
+    turned = distinct.with_columns(run=text.str.extract_all(r"[\w'-]+, [\w'-]+")).explode("run")
+    found = [
+        mails.filter(_among(mails, marks, _mark("mail", "run")))["text"],
+        turned.filter(_among(turned, marks, "name " + reference_key(pl.col("run"))))["text"],
+    ]
     for length in _WORDS_IN_A_NAME:
         run = pl.concat_str((pl.col("word").shift(-step) for step in range(length)), separator=" ")
         runs = words.with_columns(run=run).filter(pl.col("text") == pl.col("text").shift(1 - length))
         found.append(runs.filter(_among(runs, marks, _mark("name", "run")))["text"])
     return texts.is_in(pl.concat(found).implode()).fill_null(False)
+
+
+def unnamed(labels: pl.Series, marks: set[str]) -> pl.Series:
+    """With "…" for a forgotten name, as in "Sales (…)". The team or group is still other people's."""
+    naming = labels.filter(names_one(labels, marks)).unique()
+    return labels.replace({label: _unnamed(label, marks) for label in naming}) if naming.len() else labels
+
+
+def _unnamed(label: str, marks: set[str]) -> str:
+    label = re.sub(_ADDRESS, lambda found: "…" if digest(f"mail {found[0].lower()}") in marks else found[0], label)
+    words = list(_WORD.finditer(label))
+    keys = keys_of(word[0] for word in words)
+    for start, length in product(range(len(words)), (1, *_WORDS_IN_A_NAME)):
+        run = keys[start : start + length]
+        if any(digest(f"name {' '.join(order)}") in marks for order in (run, run[::-1])):
+            return label[: words[start].start()] + "…" + _unnamed(label[words[start + len(run) - 1].end() :], marks)
+    return label
 
 
 def _identities(stored: StoredTable, rows: pl.DataFrame | None) -> pl.DataFrame:
@@ -155,6 +195,7 @@ def _referring(stored: StoredTable, rows: pl.DataFrame, kept: pl.DataFrame, mark
 def _unmentioned(table: str, rows: pl.DataFrame, texts: list[str], marks: set[str]) -> pl.DataFrame:
     for end in _ENDS.get(table, ()):
         rows = rows.filter(~pl.col(end).is_in(texts))
+    rows = rows.with_columns(unnamed(rows[column], marks) for column in _LABELS.get(table, ()))
     if table == "people":
         return rows.with_columns(pl.when(~pl.col("manager_id").is_in(texts)).then("manager_id"))
     if table == "papers" and texts:
@@ -165,6 +206,6 @@ def _unmentioned(table: str, rows: pl.DataFrame, texts: list[str], marks: set[st
         return rows.with_columns(authors=pl.when(is_theirs).then(others.list.join(";")).otherwise("authors"))
     if table == "facts":
         rows = rows.filter(~names_one(rows["entity"], marks) & ~rows["entity"].is_in(texts).fill_null(False))
-    for column in {"evidence", "comment"} & {*rows.columns}:
+    for column in {"facts": ("evidence", "source"), "feedback": ("comment",)}.get(table, ()):
         rows = rows.with_columns(pl.when(~names_one(rows[column], marks)).then(column))
     return rows

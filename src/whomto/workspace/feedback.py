@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,7 @@ from whomto.network.names import AMBIGUOUS, find_people
 from whomto.network.network import UNDATED, Network, row_of
 from whomto.network.notes import counted, examples
 from whomto.network.tables import VERDICTS
-from whomto.workspace.database import connected
+from whomto.workspace.database import changing, connected
 
 _LONGEST_COMMENT = 10_000
 _COLUMNS = {"person": pl.String, "candidate": pl.String, "verdict": pl.String, "comment": pl.String, "time": pl.Int64}
@@ -126,8 +126,8 @@ class FeedbackLog:
             raise InputError(f"The comment has {len(comment):,} characters. Shorten it to {_LONGEST_COMMENT:,}.")
         if word or comment is not None:
             now = time.time_ns() // 1000 if word else None
-            with self._changing(_TYPED, [(person, candidate, None if word == "clear" else word, comment, now)]):
-                pass
+            with self.changing() as database:
+                _write(database, _TYPED, [(person, candidate, None if word == "clear" else word, comment, now)])
         row = None
         if self.revision():
             with self._connection() as database:
@@ -135,35 +135,10 @@ class FeedbackLog:
         return Feedback(person, candidate, *(row or (None, None)))
 
     @contextmanager
-    def importing(self, table: pl.DataFrame | None, network: Network, notes: list[str]) -> Iterator[None]:
-        """Add an imported table, if the block succeeds. The latest verdict on each pair wins."""
-        if table is None:
-            yield
-            return
-        ids, unknown = network.people["id"], set()
-        for end in ("person", "candidate"):
-            found = find_people(network.people, table[end]).replace(AMBIGUOUS, None)
-            unknown |= set(table[end].filter(found.is_null()))
-            table = table.with_columns(ids.gather(found).fill_null(table[end]).alias(end))
-        if unknown:
-            notes.append(
-                f"feedback: {counted(len(unknown), 'id or name fits', 'ids or names fit')} nobody, or several people "
-                f"({examples(sorted(unknown))}). Their rows are kept, and count once they fit one person."
-            )
-        timed = table.with_columns(time=pl.col("created_at").dt.epoch("us").fill_null(UNDATED))
-        with self._changing(_IMPORTED, timed.select(*_COLUMNS).sort("time", "verdict", "comment").iter_rows()):
-            yield
-
-    @contextmanager
-    def _changing(self, statement: str, rows: Iterable[tuple[Any, ...]]) -> Iterator[None]:
-        with self._connection() as database, database:
-            database.execute("PRAGMA secure_delete = ON")
-            database.execute("BEGIN IMMEDIATE")
-            database.execute(_TABLE)
-            database.executemany(statement, rows)
-            revision = database.execute("PRAGMA user_version").fetchone()[0]
-            database.execute(f"PRAGMA user_version = {revision + 1}")
-            yield
+    def changing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction."""
+        with changing(self._path) if self._path else self._connection() as database:
+            yield database
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
@@ -173,3 +148,27 @@ class FeedbackLog:
             return
         with connected(self._path) as database:
             yield database
+
+
+def importing(table: pl.DataFrame, network: Network, notes: list[str]) -> Callable[[sqlite3.Connection], None]:
+    """What adds an imported table inside a transaction. The latest verdict on each pair wins."""
+    ids, unknown = network.people["id"], set()
+    for end in ("person", "candidate"):
+        found = find_people(network.people, table[end]).replace(AMBIGUOUS, None)
+        unknown |= set(table[end].filter(found.is_null()))
+        table = table.with_columns(ids.gather(found).fill_null(table[end]).alias(end))
+    if unknown:
+        notes.append(
+            f"feedback: {counted(len(unknown), 'id or name fits', 'ids or names fit')} nobody, or several people "
+            f"({examples(sorted(unknown))}). Their rows are kept, and count once they fit one person."
+        )
+    timed = table.with_columns(time=pl.col("created_at").dt.epoch("us").fill_null(UNDATED))
+    rows = timed.select(*_COLUMNS).sort("time", "verdict", "comment")
+    return lambda database: _write(database, _IMPORTED, rows.iter_rows())
+
+
+def _write(database: sqlite3.Connection, statement: str, rows: Iterable[tuple[Any, ...]]) -> None:
+    database.execute(_TABLE)
+    database.executemany(statement, rows)
+    revision = database.execute("PRAGMA user_version").fetchone()[0]
+    database.execute(f"PRAGMA user_version = {revision + 1}")

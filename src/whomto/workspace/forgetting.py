@@ -9,21 +9,27 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from whomto.errors import UnknownPersonError
+from whomto.errors import UnknownPersonError, WorkspaceError
 from whomto.network.names import name_key, reference_key
 from whomto.network.network import Network
 from whomto.profiles.cache import Cache
 from whomto.workspace import erasure, sources
 from whomto.workspace.changes import commit, current, prepare
-from whomto.workspace.database import connected, person_columns
-from whomto.workspace.decisions import read_decisions
+from whomto.workspace.database import connected, has_table, person_columns
+from whomto.workspace.decisions import keys_of, read_decisions
 from whomto.workspace.people import Reference, find
 from whomto.workspace.renaming import absent_as
 
 if TYPE_CHECKING:
     from whomto.workspace.workspace import Workspace
 
-_TYPED_TEXTS = {"feedback": "comment", "own_facts": "entity", "hidden_facts": "entity"}
+_TYPED_TEXTS = (
+    ("feedback", "comment"),
+    ("own_facts", "entity"),
+    ("homepage_reviews", "url"),
+    ("decisions", "one"),
+    ("decisions", "other"),
+)
 
 
 @dataclass(frozen=True)
@@ -42,9 +48,11 @@ def forget(workspace: "Workspace", reference: Reference, dry_run: bool) -> Forgo
             _vacuum(store.database)  # First too: an earlier run may have been killed just before its own.
         held, decisions = sources.read(store, pointer.tables), read_decisions(store.database)
         network, accounts = current(store, pointer), sources.accounts_in(held, decisions)
-        person = _identify(network, accounts, store.database, reference)
+        text = str(reference).encode(errors="replace").decode().strip()
+        if (person := _identify(network, accounts, store.database, text)) is None:
+            return Forgotten(text, text, 0)
         theirs = _rows_of(accounts, person, reference)
-        others = accounts.filter(pl.col("person") != person).select(name="name_key")
+        others = accounts.filter(pl.col("person") != person).select("mail", name="name_key")
         marks = erasure.marks_of(theirs, others) | erasure.marks_of_references("", [person])
         for (_, system), texts in sources.ids_by_source(held, decisions, network, person).items():
             marks |= erasure.marks_of_references(system or "", texts)
@@ -56,24 +64,32 @@ def forget(workspace: "Workspace", reference: Reference, dry_run: bool) -> Forgo
             return found
         # They may have left one list, and still be in another system's export under another id.
         ids = {person, *(id_ for mail in theirs["mail"].drop_nulls() for id_ in absent_as(store.database, mail))}
-        _erase_pages(store.path / "profiles", ids, theirs.filter(~pl.col("name").is_in(others["name"].implode())))
-        commit(store, replace(pointer, derived={}), change, first=lambda database: _erase_typed(database, ids, marks))
-        _vacuum(store.database)
+        own = [text for column in ("name", "mail") for text in {*theirs[column]} - {*others[column], None}]
+        _erase_pages(store.path / "profiles", ids, own)
+        commit(store, replace(pointer, derived={}), change, erase=lambda database: _erase_typed(database, ids, marks))
+        try:
+            _vacuum(store.database)
+        except WorkspaceError as error:
+            raise WorkspaceError(f"{found.name} is erased, but traces may remain in free pages. {error}") from error
     return found
 
 
-def _identify(network: Network, accounts: pl.DataFrame, database: Path, reference: Reference) -> str:
-    """Also somebody who has left, and is now only in a chat's export, or only in what people have typed."""
-    text = str(reference).encode(errors="replace").decode().strip()
+def _identify(network: Network, accounts: pl.DataFrame, database: Path, text: str) -> str | None:
+    """Also somebody who has left, and is now only in a chat's export, or only in what people have typed.
+
+    None for somebody who is erased already, so that running it again finishes a run that was killed.
+    """
     key = pl.select(reference_key(pl.lit(text))).item()
     try:
-        return str(network.people["id"][find(network, reference)])
+        return str(network.people["id"][find(network, text)])
     except UnknownPersonError:
         fitting = accounts.filter((pl.col("mail") == key) | (pl.col("name_key") == key))["person"].unique().sort()
         if len(ids := fitting.to_list() or absent_as(database, text)) == 1:
             return str(ids[0])
         if ids:
             raise UnknownPersonError(f"'{text}' fits more than one person. Give an id: {', '.join(ids[:8])}.") from None
+        if erasure.is_erased(text, erasure.read_marks(database)):
+            return None
         raise
 
 
@@ -95,23 +111,28 @@ def _rows_of(accounts: pl.DataFrame, person: str, reference: Reference) -> pl.Da
 
 
 def _erase_typed(database: sqlite3.Connection, ids: set[str], marks: set[str]) -> None:
-    columns = person_columns(database)
-    for table, column in columns:
+    for table, column in person_columns(database):
         database.executemany(f'DELETE FROM "{table}" WHERE {column} = ?', [(id_,) for id_ in ids])
-    for table in _TYPED_TEXTS.keys() & {table for table, _ in columns}:
-        column = _TYPED_TEXTS[table]
-        texts = pl.Series([text for (text,) in database.execute(f"SELECT {column} FROM {table}")], dtype=pl.String)
+    for table, column in _TYPED_TEXTS:
         erase = "UPDATE feedback SET comment = NULL" if table == "feedback" else f"DELETE FROM {table}"
-        naming = texts.filter(erasure.names_one(texts, marks))
-        database.executemany(f"{erase} WHERE {column} = ?", [(text,) for text in naming])
+        for text in _naming(database, table, column, marks):
+            database.execute(f"{erase} WHERE {column} = ?", (text,))
+    hidden = _naming(database, "hidden_facts", "entity", marks)  # A group stays hidden under what is left of its name.
+    for before, after in zip(hidden, erasure.unnamed(hidden, marks), strict=True):
+        database.execute("UPDATE OR REPLACE hidden_facts SET entity = ? WHERE entity = ?", (after, before))
 
 
-def _erase_pages(root: Path, ids: set[str], theirs: pl.DataFrame) -> None:
+def _naming(database: sqlite3.Connection, table: str, column: str, marks: set[str]) -> pl.Series:
+    rows = database.execute(f"SELECT DISTINCT {column} FROM {table}").fetchall() if has_table(database, table) else []
+    texts = pl.Series([text for (text,) in rows], dtype=pl.String)
+    return texts.filter(erasure.names_one(texts, marks))
+
+
+def _erase_pages(root: Path, ids: set[str], names: list[str]) -> None:
     """Their own, and other people's that name them. `profiles fetch` gets those again."""
     for person in ids:
         Cache(root, person).erase()
-    mails = theirs.select(name_key(pl.col("mail"))).to_series()
-    wanted = [f" {text} " for text in (*theirs["name"], *mails) if text and " " in text]
+    wanted = [f" {key}{ending} " for key in keys_of(names) if " " in key for ending in ("", "s")]
     for file in filter(Path.is_file, root.rglob("*")) if wanted else ():
         text = html.unescape(file.read_bytes().decode(errors="replace"))
         text = re.sub(r"\\u(00[c-f][0-9a-f]|0[1-9a-f][0-9a-f]{2})", lambda found: chr(int(found[1], 16)), text)

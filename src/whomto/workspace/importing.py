@@ -16,12 +16,12 @@ from whomto.network.notes import counted, examples
 from whomto.network.tables import Tables
 from whomto.progress import Progress
 from whomto.workspace import duplicates, sources
-from whomto.workspace.changes import FOUND, Change, commit, current, prepare
+from whomto.workspace.changes import Change, commit, current, prepare
 from whomto.workspace.decisions import Row, read_decisions
 from whomto.workspace.erasure import read_marks, verdicts_without
-from whomto.workspace.feedback import FeedbackLog
+from whomto.workspace.feedback import importing
 from whomto.workspace.status import Status, lack, sources_of, status_of
-from whomto.workspace.store import Pointer, Store, StoredTable
+from whomto.workspace.store import FOUND, Pointer, Store, StoredTable
 
 if TYPE_CHECKING:
     from whomto.sources import FileRead
@@ -50,7 +50,6 @@ class Importing:
     path: Path
     _database: Path
     _store: Store
-    _log: FeedbackLog
     _progress: Progress
     _pointer: Callable[[], Pointer]
 
@@ -191,7 +190,7 @@ class Importing:
             if feedback is None or change.network is None:
                 commit(self._store, pointer, change)
             else:
-                commit(self._store, pointer, change, self._log.importing(feedback, change.network, summary.notes))
+                commit(self._store, pointer, change, add=importing(feedback, change.network, summary.notes))
         return summary
 
     def _prepared(

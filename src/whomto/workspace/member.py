@@ -1,5 +1,7 @@
 """What one person may see and do. The web app goes through here for all that a member asks."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -10,6 +12,7 @@ from whomto.explain.absence import ABSENT
 from whomto.network.network import Network, row_of
 from whomto.network.wishes import Status
 from whomto.ranking.query import ATTRIBUTES
+from whomto.workspace.database import same_ids
 from whomto.workspace.facts import RELATIONS, Fact, OwnFacts, shown_facts, web_address
 from whomto.workspace.feedback import Said
 from whomto.workspace.people import Person, Reference, find, search
@@ -72,7 +75,8 @@ class Member:
         log = self._workspace._wishes
         # Coming back is no agreement in advance: a later no in the imported data still counts.
         goes_without_saying = status == "in" and log.read().is_agreed(self._consent)
-        log.set_status(self.person.id, None if goes_without_saying else status)
+        with self._as_myself():
+            log.set_status(self.person.id, None if goes_without_saying else status)
 
     def suggestions(self, **options: Unpack[ListOptions]) -> list[Card]:
         found = self._workspace._suggest(query_of(self._allowed(options)), self.person.id)
@@ -106,8 +110,9 @@ class Member:
         return [_card(person, said) for person in Person.all_at(network, present)]
 
     def feedback(self, candidate: str, verdict: str | None = None, *, comment: str | None = None) -> Card:
-        network, other = self._other(candidate)
-        self._workspace.feedback(self.person.id, candidate, verdict, comment=comment)
+        with self._as_myself():
+            network, other = self._other(candidate)
+            self._workspace.feedback(self.person.id, candidate, verdict, comment=comment)
         return _card(Person.at(network, other), self._said())
 
     def search(self, text: str) -> list[Person]:
@@ -138,25 +143,38 @@ class Member:
         return self._facts().all()
 
     def add_fact(self, relation: str, entity: str, year: int | None = None, end_year: int | None = None) -> None:
-        self._facts().add(Fact(relation, entity, year, end_year))
+        with self._as_myself():
+            self._facts().add(Fact(relation, entity, year, end_year))
 
     def correct_fact(
         self, relation: str, entity: str, *, to: str, year: int | None = None, end_year: int | None = None
     ) -> None:
-        self._facts().hide(Fact(relation, entity), in_its_place=Fact(relation, to, year, end_year))
+        with self._as_myself():
+            self._facts().hide(Fact(relation, entity), in_its_place=Fact(relation, to, year, end_year))
 
     def hide_fact(self, relation: str, entity: str) -> None:
         """It stays hidden through later imports. One that the person has added is deleted."""
-        self._facts().hide(Fact(relation, entity))
+        with self._as_myself():
+            self._facts().hide(Fact(relation, entity))
 
     def show_fact(self, relation: str, entity: str) -> None:
-        self._facts().show(Fact(relation, entity))
+        with self._as_myself():
+            self._facts().show(Fact(relation, entity))
 
     def data(self) -> dict[str, Any]:
         """All that the workspace holds on the person, ready for JSON."""
         from whomto.workspace.download import held_on
 
         return held_on(self._workspace, self.person.id) | {"status": self.status()}
+
+    @contextmanager
+    def _as_myself(self) -> Iterator[None]:
+        """For a change, since an import may have given the id to somebody else."""
+        with same_ids(self._workspace._database):
+            now = Member(self._workspace, self.person.id)
+            if now.person.name != self.person.name and (now.email is None or now.email != self.email):
+                raise UnknownPersonError(ABSENT)
+            yield
 
     def _facts(self) -> OwnFacts:
         opened = self._workspace._open()

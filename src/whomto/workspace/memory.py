@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from whomto.network.assemble import assemble
 from whomto.network.network import Network
 from whomto.progress import Progress, silent
-from whomto.workspace.feedback import FeedbackLog
+from whomto.workspace.feedback import FeedbackLog, importing
 from whomto.workspace.recommender import Recommender
 
 if TYPE_CHECKING:
@@ -44,7 +44,8 @@ def fit(
 
     chosen, reading, log = method_named(method), read_frames(tables, dates=dates), FeedbackLog()
     network, notes = assemble(reading.tables)
-    with log.importing(reading.tables.get("feedback"), network, notes):
-        pass
+    if "feedback" in reading.tables:
+        with log.changing() as database:
+            importing(reading.tables["feedback"], network, notes)(database)
     model = training.fit(network, chosen, log.choices(network), weights=weights, progress=progress)
     return Fitted(network, model, log, reading.notes + notes, progress)

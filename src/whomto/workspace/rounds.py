@@ -17,6 +17,7 @@ from whomto.explain.absence import ABSENT
 from whomto.network.network import Network
 from whomto.pairing.wishes import Wishes
 from whomto.workspace import output
+from whomto.workspace.database import same_ids
 from whomto.workspace.files import OWNER_ONLY, cause_of
 from whomto.workspace.people import PROFILE, Person, Reference, find
 from whomto.workspace.round_log import Round, RoundLog
@@ -81,7 +82,7 @@ class Rounds:
         wishes = Wishes(size=size, across=across, hours=hours, newcomers=newcomers)
         if not (isinstance(rounds, int) and 1 <= rounds <= MOST_ROUNDS):
             raise InputError(f"Cannot make {rounds!r} rounds at once. Ask for 1 to {MOST_ROUNDS}.")
-        with ExitStack() as file:
+        with same_ids(self._workspace._database), ExitStack() as file:
             write = None if out is None else file.enter_context(output.opened(out, json_lines=False))
             ranker = self._workspace._ranker({"goal": "discover", "group": group})
             network, progress = ranker.network, self._workspace._progress
@@ -129,8 +130,9 @@ class Rounds:
         """Show a draft to its people. Returns how many had to move, since a companion has dropped out meanwhile."""
         from whomto.pairing.plan import mended
 
-        network = self._workspace._network()
-        with self._alone():
+        self._workspace._pointer()
+        with self._alone(), same_ids(self._workspace._database):
+            network = self._workspace._network()
             if (draft := self.get(number)).published:
                 return 0
             seats = self._seats(network, number)

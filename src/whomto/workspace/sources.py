@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from whomto.errors import WorkspaceError
 from whomto.network.accounts import Part, Standing, accounts_of, in_order
 from whomto.network.assemble import assemble
 from whomto.network.joining import complete, new_ids
@@ -12,7 +13,7 @@ from whomto.network.names import AMBIGUOUS, find_people, references
 from whomto.network.network import Network
 from whomto.network.tables import Tables
 from whomto.workspace.decisions import Row, reviewed
-from whomto.workspace.store import Store, StoredTable
+from whomto.workspace.store import START_AGAIN, Store, StoredTable
 
 LISTS = ("people", "attendees")
 
@@ -21,7 +22,18 @@ Held = Mapping[StoredTable, pl.DataFrame]
 
 
 def read(store: Store, tables: Iterable[StoredTable], only: Collection[str] | None = None) -> Held:
-    return {stored: store.read_table(stored) for stored in tables if only is None or stored.table in only}
+    held, damaged = {}, {}
+    for stored in tables:
+        try:
+            if only is None or stored.table in only:
+                held[stored] = store.read_table(stored)
+        except WorkspaceError as error:
+            damaged[stored.name] = error
+    if len(damaged) > 1:  # Each would stop the import of the other.
+        raise WorkspaceError(f"The files of {', '.join(damaged)} in {store.path} are damaged or missing. {START_AGAIN}")
+    if damaged:
+        raise damaged.popitem()[1]
+    return held
 
 
 def labelled(part: Part, made_up: bool = False) -> Held:

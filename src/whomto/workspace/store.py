@@ -27,10 +27,18 @@ import polars as pl
 from whomto.errors import WorkspaceError
 from whomto.network.tables import SCHEMAS
 from whomto.progress import Progress
-from whomto.workspace.database import changing, connected
+from whomto.workspace.database import LostChoicesError, connected, epoch_in, has_table
 from whomto.workspace.files import OWNER_ONLY, cause_of, created, sync_folder
+from whomto.workspace.seal import check_epoch, check_seal, sealing
 
 FORMAT = 2
+FOUND = "found"
+"""The role of the tables that whomto wrote itself."""
+
+START_AGAIN = (
+    "Restore the workspace from a backup. Or copy choices.sqlite, which has people's opt-outs and feedback, "
+    "to a new folder, and import your files there."
+)
 
 _POINTER, _DRAFT, _NEXT, _LOCK = "whomto.json", "whomto.json.new", "whomto.json.next", "whomto.lock"
 _AGREED = "CREATE TABLE IF NOT EXISTS agreed_pointer (digest TEXT NOT NULL)"
@@ -53,6 +61,11 @@ class StoredTable:
     """The CRC-32 of its file. Format 1 had none."""
 
     @property
+    def is_found(self) -> bool:
+        """Format 1 had no roles."""
+        return self.role == FOUND or self.source == "profiles"
+
+    @property
     def name(self) -> str:
         return self.source or self.table
 
@@ -64,6 +77,8 @@ class Pointer:
     weights: dict[str, float] = field(default_factory=dict)
     derived: dict[str, str] = field(default_factory=dict)
     """The folders of what can be made again, and the fingerprint of the code that made it."""
+    epoch: int = 0
+    """The least that the seal of choices.sqlite must have. 0 if there may be no such file, as in format 1."""
 
 
 class Store:
@@ -71,21 +86,39 @@ class Store:
         self.path = path
         self.database = path / "choices.sqlite"
         self._data = path / "data"
+        self._checked: object = None
 
     def pointer(self) -> Pointer | None:
         """None where a workspace could be started. Raises WorkspaceError for any other folder."""
         try:
             if not (self.path / _POINTER).exists():
                 names = {file.name for file in self.path.iterdir()} if self.path.exists() else set()
-                if names <= {_LOCK, _DRAFT}:
+                if names <= {_LOCK, _DRAFT, self.database.name}:
                     return None
+                if _POINTER not in names and self.database.name in names:
+                    raise self._damaged()
                 if _POINTER not in names:
                     raise WorkspaceError(
                         f"{self.path} holds other files and is not a whomto workspace. Name a new or empty folder."
                     )
-            return self._parse(self._agreed() or (self.path / _POINTER).read_bytes())
+            pointer = self._parse(self._agreed() or (self.path / _POINTER).read_bytes())
+            if pointer.epoch:
+                self._check_choices(pointer.epoch)
+            return pointer
         except OSError as error:
             raise WorkspaceError(f"The workspace {self.path} cannot be opened: {cause_of(error)}.") from error
+
+    def _check_choices(self, epoch: int) -> None:
+        """The checksum only the first time, since it takes a while. `WishLog` checks it for what it reads later."""
+        try:
+            about = self.database.stat()
+        except FileNotFoundError as error:
+            raise LostChoicesError(self.database) from error
+        if (state := (epoch, about.st_ino, about.st_size, about.st_mtime_ns)) != self._checked:
+            if self._checked is None:
+                check_seal(self.database)
+            check_epoch(self.database, epoch)
+            self._checked = state
 
     def _agreed(self) -> bytes | None:
         """The next pointer, if SQLite has made its part of that change."""
@@ -94,7 +127,7 @@ class Store:
         except FileNotFoundError:
             return None
         with connected(self.database) as database:
-            if not database.execute("SELECT 1 FROM sqlite_schema WHERE name = 'agreed_pointer'").fetchone():
+            if not has_table(database, "agreed_pointer"):
                 return None
             return text if (_digest(text),) in database.execute("SELECT digest FROM agreed_pointer") else None
 
@@ -113,13 +146,17 @@ class Store:
                     f"The workspace {self.path} has format {fields['format']}, and this whomto reads up to "
                     f"{FORMAT}. Upgrade whomto."
                 )
+            # A wrong name would have the next writer remove the folder that was meant.
+            if (checksum := fields.pop("checksum", None)) not in (None, _checksum(fields)):
+                raise ValueError(f"The checksum is not {checksum}.")
             tables = tuple(StoredTable(**table) for table in fields["tables"])
-            return Pointer(tables, str(fields["method"]), dict(fields["weights"]), dict(fields["derived"]))
+            derived, epoch = dict(fields["derived"]), int(fields.get("epoch", 0))
+            return Pointer(tables, str(fields["method"]), dict(fields["weights"]), derived, epoch)
         except (ValueError, KeyError, TypeError) as error:
-            raise WorkspaceError(
-                f"{self.path / _POINTER} is damaged. Restore it from a backup, or import your files into a new "
-                "workspace and copy choices.sqlite there to keep the feedback."
-            ) from error
+            raise self._damaged() from error
+
+    def _damaged(self) -> WorkspaceError:
+        return WorkspaceError(f"{self.path / _POINTER} is damaged or missing. {START_AGAIN}")
 
     @contextmanager
     def writing(self, progress: Progress) -> Iterator[Pointer]:
@@ -140,6 +177,10 @@ class Store:
                 self._settle()
                 if (pointer := self.pointer()) is None:
                     self.commit(pointer := Pointer())
+                if not pointer.epoch:
+                    with self.committing(pointer, new_epoch=True):
+                        pass
+                    pointer = self.pointer() or pointer
                 self._data.mkdir(0o700, exist_ok=True)
                 self._sweep()
                 try:
@@ -158,14 +199,14 @@ class Store:
         sync_folder(self.path)
 
     @contextmanager
-    def committing(self, pointer: Pointer) -> Iterator[sqlite3.Connection]:
+    def committing(self, pointer: Pointer, *, new_epoch: bool = False) -> Iterator[sqlite3.Connection]:
         """Commit the pointer and what the block does in SQLite: both or neither, wherever the process is killed."""
         try:
-            with created(self.path / _NEXT) as file:
-                file.write(text := _encoded(pointer))
-            sync_folder(self.path)
-            with changing(self.database) as database:
+            with sealing(self.database, new_epoch=new_epoch) as database:
                 yield database
+                with created(self.path / _NEXT) as file:
+                    file.write(text := _encoded(replace(pointer, epoch=epoch_in(database))))
+                sync_folder(self.path)
                 database.execute(_AGREED)
                 database.execute("DELETE FROM agreed_pointer")
                 database.execute("INSERT INTO agreed_pointer VALUES (?)", (_digest(text),))
@@ -208,11 +249,20 @@ class Store:
             return pl.read_parquet(encoded).match_to_schema(SCHEMAS[stored.table], missing_columns="insert")
         except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             what = f"the source '{stored.source}'" if stored.source else f"the {stored.table} table"
-            raise WorkspaceError(f"{path} is damaged or missing. Import {what} again.") from error
+            how = f" with --source '{stored.source}'" if stored.source not in (None, stored.system) else ""
+            fix = f"Import {what} again{how}."
+            if stored.is_found:
+                fix = f"Run `whomto remove {stored.source}`, and then `whomto profiles` makes it again."
+            raise WorkspaceError(f"{path} is damaged or missing. {fix}") from error
 
 
 def _encoded(pointer: Pointer) -> bytes:
-    return json.dumps({"format": FORMAT, **asdict(pointer)}, indent=1).encode()
+    fields = {"format": FORMAT, **asdict(pointer)}
+    return json.dumps(fields | {"checksum": _checksum(fields)}, indent=1).encode()
+
+
+def _checksum(fields: dict[str, object]) -> int:
+    return zlib.crc32(json.dumps(fields).encode())
 
 
 def _digest(text: bytes) -> str:

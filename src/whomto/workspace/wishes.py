@@ -10,7 +10,8 @@ from typing import Any
 import polars as pl
 
 from whomto.network.wishes import ADDED, HIDDEN, STATUSES, Wishes
-from whomto.workspace.database import changing, select
+from whomto.workspace.database import select
+from whomto.workspace.seal import check_seal, sealing
 from whomto.workspace.settings import read_settings
 
 _TABLES = {
@@ -30,6 +31,7 @@ class WishLog:
         """The same object until something changes."""
         state, held = self._state(), self._held
         while held is None or held[0] != state:  # Again, if a change came between the tables.
+            check_seal(self._path)
             frames = (
                 self._rows("statuses", STATUSES),
                 self._rows("hidden_facts", HIDDEN),
@@ -72,7 +74,7 @@ class WishLog:
     @contextmanager
     def _changing(self) -> Iterator[sqlite3.Connection]:
         """Triggers count the changes, so that a change of id or an erasure counts too."""
-        with changing(self._path) as database:
+        with sealing(self._path) as database:
             database.execute("CREATE TABLE IF NOT EXISTS wish_count AS SELECT 0 AS changes")
             for table, columns in _TABLES.items():
                 database.execute(f"CREATE TABLE IF NOT EXISTS {table} ({columns}) WITHOUT ROWID")

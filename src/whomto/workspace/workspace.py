@@ -14,10 +14,10 @@ from whomto.network.wishes import as_wished
 from whomto.progress import Progress, silent
 from whomto.workspace import sources
 from whomto.workspace.changes import last_build, with_network
-from whomto.workspace.database import KeptOpen
+from whomto.workspace.database import KeptOpen, same_ids
 from whomto.workspace.decisions import read_decisions
 from whomto.workspace.derived import ENGINE, DamagedError, open_build, open_network, save_build
-from whomto.workspace.feedback import FeedbackLog
+from whomto.workspace.feedback import Feedback, FeedbackLog
 from whomto.workspace.handover import Handover
 from whomto.workspace.importing import Importing
 from whomto.workspace.member import Member
@@ -77,6 +77,13 @@ class Workspace(Importing, Recommender):
     def member(self, person: Reference) -> Member:
         """All that one person may see and do, even if they are out by choice."""
         return Member(self, person)
+
+    def feedback(
+        self, person: Reference, candidate: Reference, verdict: str | None = None, *, comment: str | None = None
+    ) -> Feedback:
+        """Record knows, interested, not-interested or clear, or a comment. Returns what now holds for the pair."""
+        with same_ids(self._database):
+            return super().feedback(person, candidate, verdict, comment=comment)
 
     def totals(self) -> Totals:
         """How many take part, and how much feedback they gave."""
