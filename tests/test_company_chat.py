@@ -241,7 +241,7 @@ def test_engage_refuses_messages_that_it_could_misread(tmp_path):
     header, first, *_ = ENGAGE["Messages.csv"]
     with pytest.raises(InputError, match=r"Messages\.csv has no column 'in_private_group'"):
         read(engage(tmp_path, {"Messages.csv": [header[:5] + header[7:], first[:5] + first[7:]]}))
-    with pytest.raises(InputError, match=r"Messages\.csv, row 2: id .* lost digits"):
+    with pytest.raises(InputError, match=r"Messages\.csv, row 2: id .* has rounded"):
         read(engage(tmp_path, {"Messages.csv": [header, ["2.71828E+15", *first[1:]]]}))
 
 

@@ -110,7 +110,7 @@ def test_a_workbook_reads_as_its_csv(tmp_path):
         (EVENTBRITE.replace("I consent to matchmaking", "Opt out"), "a yes seems to mean no"),
         (EVENTBRITE.replace("I consent to", "Opt me out of"), "a yes seems to mean no"),
         (EVENTBRITE.replace("I consent to", "Do not include me in"), "a yes seems to mean no"),
-        (INDICO.replace("Withdrawn", "Zurückgezogen"), "row 4: Registration state 'Zurückgezogen' is unknown"),
+        (INDICO.replace("Withdrawn", "Staženo"), "row 4: Registration state 'Staženo' is unknown"),
         (SUBMISSIONS, "need its author.csv"),
         (AUTHORS.replace(",12,", ",,"), "row 3: person # is empty"),
     ],
@@ -189,3 +189,49 @@ def test_a_plain_sheet_stays_plain(tmp_path):
     (tmp_path / "attendees.csv").write_text("id,name,email address,registration date\n1,Al Roy,al@example.org,\n")
     reading = read_paths([tmp_path / "attendees.csv"])
     assert not reading.exports and reading.tables["attendees"].height == 1
+
+
+@pytest.mark.parametrize(
+    ("header", "comes", "withdrew"),
+    [
+        ("ID,Name,Registration state", "Abgeschlossen", "Zurückgezogen"),
+        ("ID,Name,Anmeldestatus", "Ausstehend", "Abgelehnt"),
+        ("ID,Nom,État de l'inscription", "Terminée", "Retirée"),
+        ("ID,Nombre,Estado de inscripción", "Completado", "Retirado"),
+    ],
+)
+def test_indico_in_other_languages(tmp_path, header, comes, withdrew):
+    assert names(read(tmp_path, f"{header}\n1,Al Roy,{comes}\n2,Cy Dunn,{withdrew}\n")) == ["Al Roy"]
+
+
+def test_indico_in_an_unknown_language_stops_the_import(tmp_path):
+    with pytest.raises(InputError, match=r"row 2: Stav registrace 'Staženo' is unknown.*in English"):
+        read(tmp_path, "ID,Name,Stav registrace\n1,Al Roy,Staženo\n")
+
+
+@pytest.mark.parametrize(
+    ("heading", "comes", "withdrew"),
+    [("Status", "Retired", "Cancelled"), ("RSVP", "", "No"), ("approval_status", "approved", "declined")],
+)
+def test_a_plain_sheet_leaves_out_those_who_withdrew(tmp_path, heading, comes, withdrew):
+    (path := tmp_path / "guests.csv").write_text(f"Name,Company,{heading}\nAl Roy,A,{comes}\nCy Dunn,A,{withdrew}\n")
+    reading = read_paths([path])
+    assert names(reading) == ["Al Roy"] and "left out 1 registration" in reading.notes[-1]
+    assert names(read_paths([path], Options(private=True))) == ["Al Roy", "Cy Dunn"]
+
+
+def test_submissions_of_unknown_fate_have_no_titles(tmp_path):
+    stateless = SESSIONS.replace("Proposal state", "Notes")
+    for texts in [(AUTHORS,), (SPEAKERS, stateless)]:
+        papers = read(tmp_path, *texts).tables["papers"]
+        assert papers.height and papers["title"].count() == papers["abstract"].count() == 0
+
+
+def test_a_list_of_names(tmp_path):
+    (path := tmp_path / "names.txt").write_text("Al Roy\nBo Li\n")
+    with pytest.raises(InputError, match='put the line "name" above them'):
+        read_paths([path])
+    path.write_text("name\nAl Roy\nBo Li\n")
+    assert names(read_paths([path])) == ["Al Roy", "Bo Li"]
+    with pytest.raises(InputError, match="call the file or worksheet 'people' or 'attendees'"):
+        read_paths([path.rename(tmp_path / "sheet.csv")])

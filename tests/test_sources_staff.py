@@ -2,12 +2,13 @@
 
 from datetime import datetime
 
+import polars as pl
 import pytest
 import xlsxwriter
 
 from whomto.errors import InputError
 from whomto.network.assemble import assemble
-from whomto.sources import Options, read_paths
+from whomto.sources import Options, read_frames, read_paths
 
 CHART = {"Jane Doe": None, "Bo Chen": "Jane Doe", "Ann Lee": "Bo Chen"}
 
@@ -15,7 +16,7 @@ CHART = {"Jane Doe": None, "Bo Chen": "Jane Doe", "Ann Lee": "Bo Chen"}
 @pytest.fixture
 def read(tmp_path):
     def run(text, name="report.csv", **options):
-        (tmp_path / name).write_text(text)
+        (tmp_path / name).write_text(text, encoding="utf-8")
         return read_paths([tmp_path], Options(**options))
 
     return run
@@ -125,8 +126,8 @@ def test_a_bad_termination_date_is_named(read):
         read("id,name,Termination Date\n1,A,\n2,B,soon\n")
 
 
-OWN_WORDS = "Lista\nMatricola;Nome;Capo;Paga\n1;Jane Doe;;9\n2;Bo Chen;1;8\n3;Ann Lee;2;7\n"
-MAP = {"id": "matricola", "Name": "Nome", "manager": "Capo"}
+OWN_WORDS = "Lista\nMatricola;Persona;Capo;Paga\n1;Jane Doe;;9\n2;Bo Chen;1;8\n3;Ann Lee;2;7\n"
+MAP = {"id": "matricola", "Name": "Persona", "manager": "Capo"}
 
 
 def test_mapped_headings_are_found_below_a_title(read):
@@ -158,7 +159,7 @@ def test_a_mapping_overrules_the_usual_names(read):
         (MAP | {"departmnt": "Paga"}, "no table has a column 'departmnt'. Did you mean department"),
         ({"Capo": "manager_id"}, "Write the column first"),
         (MAP | {"title": "Pagga"}, "no sheet has the heading 'Pagga'. Did you mean 'Paga'"),
-        (MAP | {"title": "Xyz"}, "The headings are: 'Matricola', 'Nome'"),
+        (MAP | {"title": "Xyz"}, "The headings are: 'Matricola', 'Persona'"),
         ({"id": " "}, "names no heading"),
     ],
 )
@@ -174,3 +175,51 @@ def test_since_leaves_out_old_messages_and_posts_only(read):
     reading = read("source,target,date\n" + rows, "messages.csv", since=datetime(2020, 1, 1))
     assert {name: rows.height for name, rows in reading.tables.items()} == {"follows": 3, "messages": 1, "posts": 1}
     assert "left out 2 rows undated or before 2020-01-01" in reading.notes[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        """Employee ID,Worker,Worker's Manager,Active Status
+        1,Jane Doe (On Leave),,Yes
+        2,Bo Chen [C],Jane Doe (On Leave),Yes
+        3,Ann Lee,Bo Chen [C] (2),Yes
+        4,Cy Dunn,Jane Doe (On Leave),""",
+        """Worker,Worker's Manager
+        Jane Doe (On Leave) (1),
+        Bo Chen (2),Jane Doe (On Leave) (1)
+        Ann Lee (3),Bo Chen (2)
+        Cy Dunn (Terminated) (4),Bo Chen (2)""",
+        """Associate ID,Legal First Name,Legal Last Name,Reports To Name,Position Status
+        A1,Jane,Doe,,Active
+        A2,Bo,Chen,"Doe, Jane",Leave
+        A3,Ann,Lee,"Chen, Bo",Active
+        A4,Cy,Dunn,"Chen, Bo",Terminated""",
+        """Name;Vorname;Vorgesetzter;Status
+        Doe;Jane;;aktiv
+        Chen;Bo;Jane Doe;aktiv
+        Lee;Ann;Bo Chen;aktiv
+        Dunn;Cy;Bo Chen;ausgetreten""",
+        """Name,Surname,Manager,Status
+        Jane,Doe,,Member
+        Bo,Chen,Jane Doe,Guest lecturer
+        Ann,Lee,Bo Chen,Not specified
+        Cy,Dunn,,Multi-Channel Guest""",
+        """Name,First name,Manager,Active Status
+        Jane Doe,Jane,,
+        Bo Chen,Robert,Jane Doe,
+        Ann Lee,Ann,Bo Chen,""",
+    ],
+    ids=["workday", "workday's remarks", "adp", "name is the last", "name is the first", "name is whole"],
+)
+def test_names_are_whole_and_bare_and_leavers_leave(read, text):
+    assert chart(read(text)) == CHART
+
+
+def test_a_frame_is_not_told_of_command_line_options():
+    with pytest.raises(InputError, match=r"or rename yours to 'source'\.$"):
+        read_frames({"follows": pl.DataFrame({"u": [1], "v": [2]})})
+
+
+def test_accents_are_composed(read):
+    assert read("name,dept\nZoe\u0308,Cafe\u0301").tables["people"]["name", "department"].row(0) == ("Zoë", "Café")

@@ -15,7 +15,7 @@ from whomto.sources.dates import DateOrder
 from whomto.sources.export import Export, Options
 from whomto.sources.files import Search
 from whomto.sources.frames import read_frame
-from whomto.sources.headers import checked_columns, possible_tables
+from whomto.sources.headers import bare_list_hint, checked_columns, possible_tables
 from whomto.sources.rows import combine, typed_rows
 from whomto.sources.sheet import Sheet
 from whomto.sources.streams import readable
@@ -94,11 +94,11 @@ def _plain_tables(sheets: Iterable[Sheet], options: Options, notes: list[str]) -
             case []:
                 notes.append(
                     f"{sheet.name} was left out: neither its name nor its header ({examples(sheet.header, 5)}) is a "
-                    'table\'s. To use it, name its columns, as in --map "name=Your heading".'
+                    f'table\'s. To use it, name its columns, as in --map "name=Your heading".{bare_list_hint(sheet)}'
                 )
             case several:
                 notes.append(
                     f"{sheet.name} was left out: it could be {' or '.join(several)}. "
-                    "To use it, name it after its table."
+                    f"To use it, call the file or worksheet {' or '.join(map(repr, several))}."
                 )
     return {table: combine(table, parts[table], notes) for table in SCHEMAS if table in parts}, files

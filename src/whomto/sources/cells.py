@@ -61,14 +61,13 @@ def convert(cells: pl.Series, wanted: pl.DataType, order: DateOrder | None, in_w
     if cells.name in ("authors", "topics"):
         return _joined(cells)
     if cells.name in ("id", "number", "manager_id"):
-        problem = "is a long id that a spreadsheet has rounded. Export the file again, and open that column as text."
-        reject(cells, cells.str.contains(r"^\d[.,]\d+E\+\d\d$"), problem)
+        reject_rounded(cells)
     if cells.name in ("manager_id", "manager_name"):
         cells = _without(cells, _ERRORS)
     if cells.name in _SHARED:
         cells = _without(cells, [blank for blank in _BLANKS if blank != "na"])  # Namibia, North America
     if cells.name in _LABELS:
-        return cells.str.replace_all(r"\s{2,}|[^\S ]", " ")
+        return cells.str.replace_all(r"\s{2,}|[^\S ]", " ").str.normalize("NFC")
     if cells.name in _IDS and cells.str.ends_with(".0").all():  # pandas saves numeric ids with gaps as 7.0
         return cells.str.replace(r"^(\d+)\.0$", "${1}")
     if cells.dtype == wanted:
@@ -81,6 +80,11 @@ def convert(cells: pl.Series, wanted: pl.DataType, order: DateOrder | None, in_w
         reject(cells, flags.is_null() & cells.is_not_null(), "is neither yes nor no. Write yes or no.")
         return flags.fill_null(False) if cells.name == "consent" else flags
     return _degrees(cells) if wanted == NUMBER else _whole_numbers(cells)
+
+
+def reject_rounded(ids: pl.Series) -> None:
+    problem = "is a long id that a spreadsheet has rounded. Export the file again, and open that column as text."
+    reject(ids, ids.str.contains(r"(?i)^\d([.,]\d+)?e\+\d+$"), problem)
 
 
 def _joined(cells: pl.Series) -> pl.Series:

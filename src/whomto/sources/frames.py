@@ -26,13 +26,13 @@ def read_frame(table: str, frame: Any) -> Sheet:
         raise InputError(f"{table!r} is not a table. Use one of: {', '.join(SCHEMAS)}.")
     name = f"{table} frame"
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
-        return Sheet(name, table, frame.collect_schema().names(), frame.lazy().collect)
+        return Sheet(name, table, frame.collect_schema().names(), frame.lazy().collect, is_frame=True)
     if not (hasattr(frame, "iloc") and hasattr(frame, "columns")):
         raise InputError(f"{table} is a {type(frame).__name__}. Pass a Polars or pandas DataFrame.")
     if levels := [level for level in frame.index.names if level is not None and level not in frame.columns]:
         frame = frame.reset_index(levels)
     columns = {str(at): _from_pandas(column) for at, (_, column) in enumerate(frame.items())}
-    return Sheet(name, table, [str(heading) for heading in frame.columns], lambda: pl.DataFrame(columns))
+    return Sheet(name, table, [str(heading) for heading in frame.columns], lambda: pl.DataFrame(columns), is_frame=True)
 
 
 def _from_pandas(column: Any) -> pl.Series:

@@ -34,36 +34,43 @@ _TITLES = {table: table for table in SCHEMAS} | {
     "participants": "attendees",
     "registrations": "attendees",
 }
+# These only settle a tie between tables.
+_HINTS = _TITLES | dict.fromkeys(["names", "guests", "guest", "delegates", "attendee", "participant"], "attendees")
 _REFUSAL = re.compile(
     r"^\W*opt(ed)?[\W_]*out\W*$|(\b(no|not|without)|n['\u2019]t|withdr[ae]w\w*)[\W_]*(my )?consent|consent[\W_]*withdr",
     re.IGNORECASE,
 )
 _NAME_PARTS = ("first_name", "last_name")
+_BARE_NAME = ("name", "nom", "nombre", "nome")  # Beside one part of a name, these may be the other.
 MANAGERS = ("manager_id", "manager_email", "manager_name")
-STAFF_COLUMNS = ("number", *MANAGERS[1:], "status", "terminated", "left_at")
+STATES = ("status", "registration")
+STAFF_COLUMNS = ("number", *MANAGERS[1:], *STATES, "terminated", "left_at")
 """Columns of HR sheets that are not stored, but decide `manager_id` and `active`."""
-_ASKED_BY_FORMS = {"consent", "affiliation"}
+# Both tables of people read these, but they are a sign of the other one.
+_NO_SIGN_OF = {"people": {"consent", "affiliation", "registration"}, "attendees": {"status"}}
 _FILLER = {"all", "copy", "csv", "data", "export", "final", "list", "of", "part", "tsv", "txt"}
 
 # Other names of a column, by `column` or `table.column`, in lower case without spaces. The first found wins.
 _PERSON = "personid userid employeeid employeenumber employeeno staffid attendeeid"
 _NUMBER = "employeenumber employeeno staffnumber personnelnumber personalnummer"
 _ALIASES = {
-    "people.id": f"{_PERSON} empid workerid uid person {_NUMBER}",
+    "people.id": f"{_PERSON} empid workerid associateid uid person {_NUMBER}",
     "number": f"{_NUMBER} employeeid",
     "attendees.id": f"{_PERSON} participantid registrationid person",
     "name": "fullname displayname employeename attendeename participantname yourname workername legalname worker "
-    "lastnamefirstname",
+    f"lastnamefirstname {' '.join(_BARE_NAME)}",
     "email": "emailaddress workemail primaryemail mail emailwork emailprimarywork primaryworkemail "
-    "workemailaddress businessemail businessemailaddress companyemail",
+    "workemailaddress businessemail businessemailaddress companyemail workcontactworkemail emailadresse "
+    "adresseemail courriel correoelectrónico",
     "manager_id": "manageremployeeid supervisoreid supervisorid reportstoid supervisoremployeeid manageruserid "
     "linemanagerid manageremployeenumber supervisoremployeenumber managernumber",
     "manager_email": "supervisoremail reportstoemail linemanageremail managersemail manageremailaddress "
     "managerworkemail supervisoremailaddress",
     "manager_name": "reportsto manager supervisor reportingto supervisorname reportstoname workersmanager "
     "linemanager directmanager reportingmanager vorgesetzter",
-    "department": "dept departmentname team division supervisoryorganization abteilung",
-    "people.title": "jobtitle position role businesstitle positiontitle",
+    "department": "dept departmentname team division supervisoryorganization abteilung "
+    "homedepartmentdescription homedepartment",
+    "people.title": "jobtitle position role businesstitle positiontitle jobtitledescription",
     "country": "countrycode countryregion",
     "timezone": "tz",
     "latitude": "lat",
@@ -71,10 +78,12 @@ _ALIASES = {
     "people.joined_at": "joined joindate hiredate hiredat dateofhire startdate eintrittsdatum",
     "memberships.joined_at": "joined joindate since createdat date timestamp",
     "active": "isactive enabled activestatus",
-    "status": "employmentstatus employeestatus accountstatus workerstatus",
+    "status": "employmentstatus employeestatus accountstatus workerstatus positionstatus statut estado",
+    "registration": "registrationstatus registrationstate rsvp rsvpstatus approvalstatus attendeestatus "
+    "attendancestatus attending anmeldestatus teilnahmestatus",
     "terminated": "isterminated",
     "left_at": "terminationdate termdate dateoftermination exitdate leavingdate lastdayofwork lastworkingday "
-    "employmentenddate austrittsdatum",
+    "employmentenddate austrittsdatum austritt",
     "homepage": "website webpage url",
     "follows.source": "sourceid follower followerid from src",
     "follows.target": "targetid followee followeeid followed followedid following to dst",
@@ -104,22 +113,24 @@ _ALIASES = {
     "consent": "optin",
     "candidate": "candidateid",
     "comment": "comments note",
-    "first_name": "givenname forename legalfirstname firstnamelegal vorname",
-    "last_name": "familyname surname legallastname lastnamelegal nachname",
+    "first_name": "givenname forename legalfirstname firstnamelegal vorname prénom prenom",
+    "last_name": "familyname surname legallastname lastnamelegal nachname nomdefamille apellido apellidos cognome",
 }
 
 
-def _key(heading: str) -> str:
+def heading_key(heading: str) -> str:
+    """`First Name [Required]` is `firstnamerequired`."""
     return re.sub(r"[\W_]", "", re.sub(r"(employee|staff|personnel)\s*#", r"\1number", heading.casefold()))
 
 
 def _spellings(table: str, column: str) -> list[str]:
-    own = [] if column == "number" else [_key(column)]  # A bare "Number" may count rows.
+    # A bare "Number" may count rows, and a bare "Registration" may be a day or a fee.
+    own = [] if column in ("number", "registration") else [heading_key(column)]
     return [*own, *_ALIASES.get(f"{table}.{column}", "").split(), *_ALIASES.get(column, "").split()]
 
 
 def _wanted(table: str) -> list[str]:
-    also = {"people": (*STAFF_COLUMNS, *_NAME_PARTS), "attendees": _NAME_PARTS}
+    also = {"people": (*STAFF_COLUMNS, *_NAME_PARTS), "attendees": (*STATES, *_NAME_PARTS)}
     return [*SCHEMAS[table], *also.get(table, ())]
 
 
@@ -128,10 +139,10 @@ _KNOWN = {key for table in SCHEMAS for column in _wanted(table) for key in _spel
 
 def checked_columns(columns: Mapping[str, str]) -> dict[str, str]:
     """The user's choice of headings, with each column under its own name."""
-    names = {_key(column): column for table in SCHEMAS for column in _wanted(table)} | {"manager": "manager_id"}
+    names = {heading_key(column): column for table in SCHEMAS for column in _wanted(table)} | {"manager": "manager_id"}
     for column, heading in columns.items():
-        if _key(column) not in names:
-            close = get_close_matches(_key(column), names, 1)
+        if heading_key(column) not in names:
+            close = get_close_matches(heading_key(column), names, 1)
             hint = f"Did you mean {names[close[0]]}?" if close else f"People have: {', '.join(SCHEMAS['people'])}."
             raise InputError(
                 f"--map {column}={heading}: no table has a column {column!r}. {hint} "
@@ -139,19 +150,19 @@ def checked_columns(columns: Mapping[str, str]) -> dict[str, str]:
             )
         if not heading.strip():
             raise InputError(f'--map {column}= names no heading. Write it as --map "{column}=Your heading".')
-    return {names[_key(column)]: heading for column, heading in columns.items()}
+    return {names[heading_key(column)]: heading for column, heading in columns.items()}
 
 
 def positions_of(heading: str, header: Sequence[str]) -> list[int]:
     """Where the heading stands exactly, or else in another case or spacing."""
     exact = [at for at, other in enumerate(header) if other.strip() == heading.strip()]
-    return exact or [at for at, other in enumerate(header) if _key(other) == _key(heading) != ""]
+    return exact or [at for at, other in enumerate(header) if heading_key(other) == heading_key(heading) != ""]
 
 
 def find_header(rows: Sequence[Sequence[str | None]], mapped: Iterable[str] = ()) -> tuple[int, int]:
     """The position of the row with most known or mapped column names, and how many it has."""
-    known = _KNOWN | set(map(_key, mapped))
-    scores = [len({_key(cell) for cell in row if cell} & known) for row in rows]
+    known = _KNOWN | set(map(heading_key, mapped))
+    scores = [len({heading_key(cell) for cell in row if cell} & known) for row in rows]
     best = max(range(len(rows)), key=lambda at: (scores[at], any(rows[at])), default=0)
     return best, max(scores, default=0)
 
@@ -166,7 +177,7 @@ def match_columns(table: str, header: Sequence[str], columns: Mapping[str, str] 
     }
     # An e-mail may serve as the id too; any other heading is one column.
     taken = {at for column, positions in chosen.items() if column != "id" for at in positions}
-    keys = ["" if at in taken else _key(heading) for at, heading in enumerate(header)]
+    keys = ["" if at in taken else heading_key(heading) for at, heading in enumerate(header)]
     overruled = {*MANAGERS} if chosen.keys() & MANAGERS else set()
     overruled |= {"name"} if chosen.keys() & _NAME_PARTS else set()
     found: dict[str, list[int]] = {}
@@ -180,19 +191,28 @@ def match_columns(table: str, header: Sequence[str], columns: Mapping[str, str] 
             positions = [at for at, other in enumerate(keys) if "consent" in other]
         if positions:
             found[column] = positions
-    if "name" in found:
+    may_be_part = "name" in found and keys[found["name"][0]] in _BARE_NAME and not found.keys() >= {*_NAME_PARTS}
+    if "name" in found and not may_be_part:
         return {column: at for column, at in found.items() if column not in _NAME_PARTS}
     return found
 
 
 def is_second_header(table: str, cells: Mapping[str, object]) -> bool:
     """SuccessFactors writes a row of labels below its row of field names."""
-    return sum(_key(str(cell)) in _spellings(table, column) for column, cell in cells.items()) >= 3
+    return sum(heading_key(str(cell)) in _spellings(table, column) for column, cell in cells.items()) >= 3
 
 
 def refusal_column(header: Sequence[str]) -> str | None:
     """A heading such as `Opt out` or `I do not consent`, under which a yes means no."""
     return next((heading for heading in header if _REFUSAL.search(heading)), None)
+
+
+def check_consent(sheet: Sheet) -> None:
+    if heading := refusal_column(sheet.header):
+        raise InputError(
+            f"{sheet.name}: under {heading!r}, a yes seems to mean no. Turn it into a column 'consent', "
+            "with yes for those who take part."
+        )
 
 
 def _missing(table: str, header: Sequence[str], columns: Mapping[str, str]) -> list[tuple[str, ...]]:
@@ -210,22 +230,29 @@ def named_table(title: str) -> str | None:
     return _TITLES.get(words.pop()) if len(words) == 1 else None
 
 
+def bare_list_hint(sheet: Sheet) -> str:
+    return ' If it is a bare list of names, put the line "name" above them.' if len(sheet.header) == 1 else ""
+
+
 def possible_tables(sheet: Sheet, columns: Mapping[str, str]) -> list[str]:
     """The tables that fit best. A sheet named for a table is that table, or an error."""
     if table := named_table(sheet.title):
         if not any(sheet.header):
             raise InputError(f"{sheet.name} is empty. Export it again, or remove it.")
         if missing := _missing(table, sheet.header, columns):
+            column = missing[0][0]
+            fix = f'name it with --map "{column}=Your heading".{bare_list_hint(sheet)}'
             raise InputError(
                 f"{sheet.name} has no column {' or '.join(map(repr, missing[0]))}, which {table} needs. "
-                f"Its header is: {', '.join(sheet.header)[:200]}. Add that column, or name it with "
-                f'--map "{missing[0][0]}=Your heading".'
+                f"Its header is: {', '.join(sheet.header)[:200]}. Add that column, or "
+                + (f"rename yours to {column!r}." if sheet.is_frame else fix)
             )
         return [table]
-    hinted = {_TITLES.get(word) for word in _words(sheet.title)}
-    scores = {
-        table: (len(found) - (table == "people") * len(found.keys() & _ASKED_BY_FORMS), table in hinted)
-        for table in SCHEMAS
-        if not _missing(table, sheet.header, columns) and len(found := match_columns(table, sheet.header, columns)) > 1
-    }
+    hinted = {_HINTS.get(word) for word in _words(sheet.title)}
+    scores = {}
+    for table in SCHEMAS:
+        found = match_columns(table, sheet.header, columns)
+        is_telling = len(found) > 1 or (len(sheet.header) == 1 and "name" in found)
+        if is_telling and not _missing(table, sheet.header, columns):
+            scores[table] = (len(found.keys() - _NO_SIGN_OF.get(table, set())), table in hinted)
     return [table for table, score in scores.items() if score == max(scores.values())]

@@ -1,7 +1,7 @@
 """A sheet's rows as rows of its table: typed, complete and without contradictions."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import polars as pl
 
@@ -10,9 +10,10 @@ from whomto.network.notes import counted
 from whomto.network.tables import SCHEMAS, TEXT
 from whomto.sources.cells import convert, tidy
 from whomto.sources.export import Options
-from whomto.sources.headers import REQUIRED, STAFF_COLUMNS, is_second_header, match_columns, refusal_column
+from whomto.sources.headers import REQUIRED, STAFF_COLUMNS, check_consent, is_second_header, match_columns
 from whomto.sources.sheet import CellError, Sheet
-from whomto.sources.staff import plain_names, staff_rows, with_managers, without_earlier_jobs
+from whomto.sources.staff import mostly, plain_names, staff_rows, with_managers, without_earlier_jobs
+from whomto.sources.standing import has_withdrawn, note_withdrawn
 
 _TOTAL = re.compile(r"(grand )?totals?(:.*| \(?\d.*)?", re.IGNORECASE)
 _ONE_ROW_EACH = {"people": "people", "attendees": "people", "papers": "papers", "posts": "posts"}
@@ -31,6 +32,10 @@ def typed_rows(sheet: Sheet, table: str, options: Options, notes: list[str]) -> 
                 f"{' or '.join(choices)} (first: row {rows['row'].filter(lacking)[0]})."
             )
             rows = rows.filter(~lacking)
+    if table == "attendees" and not options.private:
+        stands = ~has_withdrawn(rows)
+        note_withdrawn(sheet, stands, notes)
+        rows = rows.filter(stands)
     if table == "messages":
         rows = _one_recipient_each(rows)
     try:
@@ -50,7 +55,7 @@ def typed_rows(sheet: Sheet, table: str, options: Options, notes: list[str]) -> 
         if old := rows.height - recent.height:
             notes.append(f"{sheet.name}: left out {counted(old, 'row')} undated or before {options.since:%Y-%m-%d}.")
         rows = recent
-    return rows.select(*schema, *(name for name in STAFF_COLUMNS if name in rows), "row")
+    return rows.select(*schema, *(name for name in STAFF_COLUMNS if name in rows and table == "people"), "row")
 
 
 def _one_recipient_each(rows: pl.DataFrame) -> pl.DataFrame:
@@ -71,29 +76,48 @@ def _tidy_rows(sheet: Sheet, table: str, columns: Mapping[str, str], notes: list
                 f"{sheet.name}: columns {at + 1} and {others[0] + 1} could both be {name}. Remove or rename one."
             )
         positions[name] = at
-    if table in ("people", "attendees") and (heading := refusal_column(sheet.header)):
-        raise InputError(
-            f"{sheet.name}: under {heading!r}, a yes seems to mean no. Turn it into a column 'consent', "
-            "with yes for those who take part."
-        )
+    if table in ("people", "attendees"):
+        check_consent(sheet)
+    rows = used_cells(sheet, positions, SCHEMAS[table], notes)
+    if table == "people" and rows.height and is_second_header(table, rows.select(*positions).row(0, named=True)):
+        rows = rows.slice(1)
+    return _with_whole_names(rows)
+
+
+def _with_whole_names(rows: pl.DataFrame) -> pl.DataFrame:
+    """Beside `Surname` or `Vorname`, a column `Name` holds either the whole name or the rest of it."""
+    parts = [name for name in ("first_name", "last_name") if name in rows]
+    if not parts:
+        return rows
+    if "name" in rows:
+        name, part = (pl.col(column).str.to_lowercase() for column in ("name", parts[0]))
+        repeats = rows.select(name.str.contains(part, literal=True)).to_series()
+        if not mostly(~repeats):
+            return rows
+        parts = ["first_name", "name"] if parts == ["first_name"] else ["name", "last_name"]
+    return rows.with_columns(name=pl.concat_str(parts, separator=" ", ignore_nulls=True).replace("", None))
+
+
+def used_cells(
+    sheet: Sheet, positions: dict[str, int], types: Mapping[str, pl.DataType], notes: list[str]
+) -> pl.DataFrame:
+    """The columns at these positions, tidied and without filler, and `row`."""
     grid = sheet.load()
     notes.extend(sheet.notes)
-    used = positions.values()
-    if unused := [name.strip() for at, name in enumerate(sheet.header) if name.strip() and at not in used]:
-        notes.append(f"{sheet.name}: dropped {counted(len(unused), 'unused column')}: {', '.join(unused)}.")
+    note_unused(sheet, positions.values(), notes)
     cells = []
     for name, at in positions.items():
         dtype = grid.dtypes[at]
         if isinstance(dtype, pl.Struct | pl.Object | pl.Duration):
             raise InputError(f"{sheet.name}: column {name} holds {dtype}. Convert it to text.")
-        cells.append(tidy(grid.columns[at], dtype, SCHEMAS[table].get(name, TEXT)).alias(name))
+        cells.append(tidy(grid.columns[at], dtype, types.get(name, TEXT)).alias(name))
     rows = grid.lazy().select(cells).collect().with_row_index("row", sheet.first_row)
-    rows = _without_filler(sheet, grid, rows, positions, notes)
-    if table == "people" and rows.height and is_second_header(table, rows.select(*positions).row(0, named=True)):
-        rows = rows.slice(1)
-    if parts := [name for name in ("first_name", "last_name") if name in positions]:
-        rows = rows.with_columns(name=pl.concat_str(parts, separator=" ", ignore_nulls=True).replace("", None))
-    return rows
+    return _without_filler(sheet, grid, rows, positions, notes)
+
+
+def note_unused(sheet: Sheet, used: Collection[int | None], notes: list[str]) -> None:
+    if unused := [name.strip() for at, name in enumerate(sheet.header) if name.strip() and at not in used]:
+        notes.append(f"{sheet.name}: dropped {counted(len(unused), 'unused column')}: {', '.join(unused)}.")
 
 
 def _without_filler(

@@ -19,6 +19,7 @@ class Sheet:
     """The number that a spreadsheet shows beside the first of those rows."""
     notes: list[str] = field(default_factory=list)
     in_workbook: bool = False
+    is_frame: bool = False
 
 
 class CellError(Exception):

@@ -11,14 +11,13 @@ from whomto.network.tables import FLAG, TEXT, TIME
 from whomto.sources.cells import convert
 from whomto.sources.dates import DateOrder
 from whomto.sources.export import Options
-from whomto.sources.headers import MANAGERS, match_columns
+from whomto.sources.headers import MANAGERS, STATES, heading_key, match_columns
 from whomto.sources.sheet import CellError, Sheet
+from whomto.sources.standing import has_left
 
-# A status may as well say "Full-time" or "On leave", so only these words count.
-_GONE = (
-    r"(?i)^(inactive|terminated|left|leaver|former|resigned|retired|separated|disabled|deactivated|deleted"
-    r"|deceased|dismissed|discarded|exited|offboarded|not active|ex-employee|inaktiv|ausgeschieden)(\b|_)"
-)
+# Workday writes these after a name. That somebody is on leave is not for their colleagues' lists.
+_STANDING = r"(?i)\s*(\((on leave|terminated|retired|inactive|contract ended)\)|\[C\])"
+_ENDED = r"(?i)\((terminated|retired|inactive|contract ended)\)"
 _SUFFIX = r"(?i),\s*(jr|sr|ii|iii|iv|ph\.?\s?d|m\.?d|mba|msc|bsc|cpa|esq|pmp|rn)\.?$"
 _TURNED = r"^([^,@]+?)\s*,\s*([^,@]+)$"
 _WITH_ID = r"^(.+?)\s*\(([\w-]*\d[\w-]*)\)$"
@@ -28,7 +27,11 @@ _STILL_HERE = pl.col("active").fill_null(True)
 
 def staff_rows(rows: pl.DataFrame, sheet: Sheet, options: Options) -> pl.DataFrame:
     """Typed people, with `active` false for whoever any column calls gone. Raises CellError."""
-    gone = pl.col("status").str.contains(_GONE) if "status" in rows else pl.lit(False)
+    found = match_columns("people", sheet.header, options.columns)
+    heading = {column: sheet.header[at[0]].casefold() for column, at in found.items()}
+    gone = pl.lit(has_left(rows)) | pl.col("name").str.contains(_ENDED)
+    if heading_key(heading.get("active", "")) == "activestatus" and rows["active"].count() and rows["active"].all():
+        gone |= pl.col("active").is_null()  # Workday writes Yes, or nothing.
     if "terminated" in rows:
         gone |= _terminated(rows["terminated"])
     if "left_at" in rows:
@@ -42,14 +45,15 @@ def staff_rows(rows: pl.DataFrame, sheet: Sheet, options: Options) -> pl.DataFra
         *(convert(rows[name], TEXT, None, False) for name in ("number", "manager_name") if name in rows),
         active=pl.min_horizontal("active", pl.when(gone).then(False)),
     )
-    found = match_columns("people", sheet.header, options.columns)
-    heading = {column: sheet.header[at[0]].casefold() for column, at in found.items()}
+    rows = rows.with_columns(
+        pl.col(name).str.replace_all(_STANDING, "") for name in ("name", *MANAGERS) if name in rows
+    )
     if "supervisory" in heading.get("department", ""):  # Workday adds the manager: "Sales (Jane Doe (1234))".
         rows = rows.with_columns(pl.col("department").str.replace(r"\s+\(.*\)$", ""))
     if "number" in rows and not _names_ids(rows, heading.get("manager_id", "")):
         numbered = rows.filter(pl.col("number").is_unique()).drop_nulls(["number", "id"])
         rows = rows.with_columns(pl.col("manager_id").replace(numbered["number"], numbered["id"]))
-    return rows.drop("status", "terminated", "left_at", strict=False)
+    return rows.drop(*STATES, "terminated", "left_at", strict=False)
 
 
 def _terminated(cells: pl.Series) -> pl.Series:
@@ -83,15 +87,15 @@ def plain_names(rows: pl.DataFrame) -> pl.DataFrame:
     if not written.str.contains_any([",", "("]).any():
         return rows
     name, own_id = pl.col("name"), pl.col("id")
-    if _mostly(written.str.contains(_WITH_ID)):
+    if mostly(written.str.contains(_WITH_ID)):
         rows = rows.with_columns(name.str.replace(_REMARKS, ""), id=own_id.fill_null(name.str.extract(_WITH_ID, 2)))
-    if _mostly(rows["name"].str.contains(_TURNED) & ~rows["name"].str.contains(_SUFFIX)):
+    if mostly(rows["name"].str.contains(_TURNED) & ~rows["name"].str.contains(_SUFFIX)):
         # Where the name is all that identifies somebody, other tables will spell it as this one does.
         rows = rows.with_columns(_turned(name), id=own_id.fill_null(pl.when(pl.col("email").is_null()).then(name)))
     return rows
 
 
-def _mostly(marks: pl.Series) -> bool:
+def mostly(marks: pl.Series) -> bool:
     return 2 * marks.sum() > marks.count()
 
 
@@ -125,7 +129,7 @@ def with_managers(rows: pl.DataFrame) -> pl.DataFrame:
                 found = found.fill_null(_references(people, at))
                 # Where ids mostly fit, one that does not is somebody absent, and a namesake must not stand in.
                 is_id = references.str.contains(r"^[\w-]*[1-9][\w-]*$").fill_null(False)
-                if _mostly(at.filter(is_id).is_not_null()):
+                if mostly(at.filter(is_id).is_not_null()):
                     found = found.fill_null(references.set(~is_id, None))
                 if (at == AMBIGUOUS).any():  # Of two namesakes, the one who has left manages nobody.
                     unclear = references.set(at.ne_missing(AMBIGUOUS), None)

@@ -1,16 +1,15 @@
 """The wanted columns of a vendor's sheet."""
 
-import re
 from collections.abc import Iterable, Mapping
 
 import polars as pl
 
 from whomto.errors import InputError
 from whomto.network.notes import counted
-from whomto.network.tables import TEXT
-from whomto.sources.cells import convert, tidy
+from whomto.sources.cells import convert, reject_rounded
 from whomto.sources.export import Options
-from whomto.sources.headers import refusal_column
+from whomto.sources.headers import check_consent, heading_key
+from whomto.sources.rows import used_cells
 from whomto.sources.sheet import CellError, Sheet, reject
 
 Columns = Mapping[str, tuple[str, pl.DataType]]
@@ -20,8 +19,7 @@ _CLOSED = "(?i)suspend|archiv|delet|pending|inactiv|deactiv|disabl"
 
 
 def keys(headings: Iterable[str]) -> list[str]:
-    """`First Name [Required]` is `firstnamerequired`."""
-    return [re.sub(r"[\W_]", "", heading.casefold()) for heading in headings]
+    return list(map(heading_key, headings))
 
 
 def read_columns(
@@ -31,18 +29,7 @@ def read_columns(
     positions = _positions(sheet, columns, options)
     if missing := [name for name in required if name not in positions]:
         raise InputError(f"{sheet.name} has no column {missing[0]!r}. Export it again with all its columns.")
-    grid = sheet.load()
-    notes.extend(sheet.notes)
-    if unused := [
-        name.strip() for at, name in enumerate(sheet.header) if name.strip() and at not in positions.values()
-    ]:
-        notes.append(f"{sheet.name}: dropped {counted(len(unused), 'unused column')}: {', '.join(unused)}.")
-    cells = [tidy(grid.columns[at], grid.dtypes[at], columns[name][1]).alias(name) for name, at in positions.items()]
-    rows = grid.select(cells).with_row_index("row", sheet.first_row)
-    repeats_header = pl.all_horizontal(
-        pl.col(name).cast(TEXT).eq_missing(sheet.header[at].strip()) for name, at in positions.items()
-    )
-    rows = rows.filter(~repeats_header, pl.sum_horizontal(pl.col(positions).is_not_null()) > 0)
+    rows = used_cells(sheet, positions, {name: dtype for name, (_, dtype) in columns.items()}, notes)
     first = next(iter(columns))
     lacking = pl.col(first).is_null() | pl.col(first).str.contains(r"(?i)^(grand )?totals?\b[^@]*$")
     if (left_out := rows.filter(lacking)["row"]).len():
@@ -62,14 +49,10 @@ def read_columns(
 def _typed(cells: pl.Series, dtype: pl.DataType, sheet: Sheet, options: Options) -> pl.Series:
     if cells.name in ("state", "status"):
         return _standing(cells)
-    return convert(_ids(cells) if cells.name.endswith("id") else cells, dtype, options.dates, sheet.in_workbook)
-
-
-def _ids(cells: pl.Series) -> pl.Series:
-    """Long numbers suffer when a program saves them again."""
-    problem = "has lost digits in a spreadsheet. Import the file as it was downloaded."
-    reject(cells, cells.str.contains(r"(?i)^\d([.,]\d+)?e\+\d+$"), problem)
-    return cells.str.strip_suffix(".0")
+    if cells.name.endswith("id"):  # Long numbers suffer when a program saves them again.
+        reject_rounded(cells)
+        cells = cells.str.strip_suffix(".0")
+    return convert(cells, dtype, options.dates, sheet.in_workbook)
 
 
 def _standing(cells: pl.Series) -> pl.Series:
@@ -85,11 +68,7 @@ def _positions(sheet: Sheet, columns: Columns, options: Options) -> dict[str, in
         mapped = keys([options.columns[name]]) if name in options.columns else []
         wanted = [*mapped, *spellings.split()]
         if name == "consent":  # Somebody added it by hand, and overlooking it would list people who said no.
-            if heading := refusal_column(sheet.header):
-                raise InputError(
-                    f"{sheet.name}: under {heading!r}, a yes seems to mean no. Turn it into a column 'consent', "
-                    "with yes for those who take part."
-                )
+            check_consent(sheet)
             wanted += (key for key in header if "consent" in key and key != "consentprovidedforminor")
         if key := next((key for key in wanted if key in header), None):
             if header.count(key) > 1:

@@ -7,13 +7,13 @@ from dataclasses import replace
 import polars as pl
 
 from whomto.errors import InputError
-from whomto.network.notes import counted
 from whomto.network.tables import SCHEMAS, TEXT
 from whomto.sources.cells import tidy
 from whomto.sources.export import Options
-from whomto.sources.headers import match_columns, positions_of, refusal_column
-from whomto.sources.rows import typed_rows
+from whomto.sources.headers import STATES, match_columns, positions_of, refusal_column
+from whomto.sources.rows import note_unused, typed_rows
 from whomto.sources.sheet import Sheet
+from whomto.sources.standing import note_withdrawn
 
 Headings = Mapping[str, str]
 """For each column, the headings that it may have, parted by `|`. The first found wins."""
@@ -91,8 +91,7 @@ def registered(sheet: Sheet, headings: str, yes: str, no: str, options: Options,
     if options.private:
         return cells(sheet)["row"].is_not_null()
     stands = is_in(sheet, headings, yes, no)
-    if gone := int((~stands).sum()):
-        notes.append(f"{sheet.name}: left out {counted(gone, 'registration')}: withdrawn, rejected or refunded.")
+    note_withdrawn(sheet, stands, notes)
     return stands
 
 
@@ -107,12 +106,12 @@ def attendees(
 ) -> pl.DataFrame:
     """The `typed_rows` of a `loaded` sheet. `used` are the headings that the caller reads itself."""
     positions = _positions(sheet, fixed, options)
-    taken = {*positions.values(), *(position(sheet, headings) for headings in used)}
-    if unused := [name.strip() for at, name in enumerate(sheet.header) if name.strip() and at not in taken]:
-        notes.append(f"{sheet.name}: dropped {counted(len(unused), 'unused column')}: {', '.join(unused)}.")
+    note_unused(sheet, {*positions.values(), *(position(sheet, headings) for headings in used)}, notes)
     kept = pl.lit(True if keep is None else keep)
     grid = sheet.load().select(pl.when(kept).then(pl.nth(at)).alias(name) for name, at in positions.items())
-    return typed_rows(replace(sheet, header=list(positions), load=lambda: grid), "attendees", Options(), notes)
+    return typed_rows(
+        replace(sheet, header=list(positions), load=lambda: grid), "attendees", Options(private=options.private), notes
+    )
 
 
 def _positions(sheet: Sheet, fixed: Headings, options: Options) -> dict[str, int]:
@@ -122,7 +121,9 @@ def _positions(sheet: Sheet, fixed: Headings, options: Options) -> dict[str, int
         column for column in usual.keys() & options.columns if positions_of(options.columns[column], sheet.header)
     }
     own = {column: at for column, headings in fixed.items() if (at := position(sheet, headings)) is not None}
-    positions = _questions(sheet.header) | {column: at for column, at in usual.items() if column != "id"} | own
+    positions = (
+        _questions(sheet.header) | {column: at for column, at in usual.items() if column not in ("id", *STATES)} | own
+    )
     positions |= {column: usual[column] for column in chosen if column != "id" or "id" not in own}
     if "last_name" in own and "name" not in chosen:  # A question may be headed Name.
         positions.pop("name", None)
@@ -141,10 +142,10 @@ def _positions(sheet: Sheet, fixed: Headings, options: Options) -> dict[str, int
             )
         if asked:
             positions.setdefault("consent", asked[0])
-    if "name" in positions:
+    if "name" in positions and ("name" in chosen or positions.keys() >= {"first_name", "last_name"}):
         return {column: at for column, at in positions.items() if column not in ("first_name", "last_name")}
-    if "first_name" not in positions and "last_name" not in positions:
-        raise InputError(f"{sheet.name} has no column of names. Export it again with them.")
+    if positions.keys().isdisjoint(("name", "first_name", "last_name")):
+        raise InputError(f'{sheet.name} has no column of names. Export them too, or use --map "name=HEADING".')
     return positions
 
 

@@ -85,8 +85,6 @@ def read_sheets(sheets: list[Sheet], options: Options) -> Export:
 
 
 def _sessions(sheet: Sheet, notes: list[str]) -> pl.DataFrame:
-    if not has(sheet, _STATE):
-        notes.append(f"{sheet.name}: every session counts as accepted. Export their state to leave out the rest.")
     accepted = is_in(
         sheet,
         _STATE,
@@ -96,6 +94,12 @@ def _sessions(sheet: Sheet, notes: list[str]) -> pl.DataFrame:
     rows = cells(
         sheet, id="ID", title=_TITLE, abstract="Abstract", start="Start", person="Speaker IDs", name="Speaker names"
     ).with_columns(cells(sheet, track="Track")["track"])
+    if not has(sheet, _STATE):  # Any of them may have been rejected.
+        rows = rows.with_columns(title=pl.lit(None, TEXT), abstract=pl.lit(None, TEXT))
+        notes.append(
+            f"{sheet.name}: every session counts as accepted, but titles and abstracts were not read. "
+            "Export their state to read those and leave out the rest."
+        )
     person = pl.col("person").str.extract_all(r"[^\s,;]+")
     lines = pl.col("name").str.split("\n")
     names = pl.when(lines.list.len() == person.list.len()).then(lines).otherwise(pl.col("name").str.split(","))
