@@ -12,6 +12,7 @@ import whomto
 from whomto.cli import importing, mailing, options, pairing, privacy, profiles, serving, show
 from whomto.cli.opening import opened
 from whomto.cli.options import DEFAULT_FOLDER, Folder, Json, Threads
+from whomto.cli.sections import Sections
 from whomto.cli.terminal import binary_stdout, console, print_json, tell
 from whomto.errors import InputError
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from whomto.workspace.recommender import ListOptions
 
 app = Typer(
+    cls=Sections,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -42,7 +44,8 @@ def _whomto(
 ) -> None:
     """Whom to meet in a company or at a conference, and why.
 
-    Start with: whomto demo
+    Start with `whomto demo`, or with `whomto import` and your own files.
+    `whomto COMMAND --help` lists a command's options.
     """
 
 

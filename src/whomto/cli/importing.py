@@ -72,7 +72,7 @@ def import_(
 
 @app.command()
 def status(as_json: Json = False, folder: Folder = DEFAULT_FOLDER, threads: Threads = None) -> None:
-    """List the sources, what each signal has to work with, and what would help most."""
+    """List the sources, and what would help most."""
     with opened(folder, threads) as workspace:
         found = workspace.status()
     if as_json:
@@ -105,7 +105,7 @@ def duplicates(
     folder: Folder = DEFAULT_FOLDER,
     threads: Threads = None,
 ) -> None:
-    """List the accounts, people and entities that may be one and the same."""
+    """List the people and entities that may be the same."""
     with opened(folder, threads) as workspace:
         rows = workspace.duplicates(decided=decided)
     if as_json:
@@ -126,7 +126,7 @@ def resolve(
     folder: Folder = DEFAULT_FOLDER,
     threads: Threads = None,
 ) -> None:
-    """Say that A and B are one and the same, or that they are not."""
+    """Say whether A and B are one and the same."""
     if (left is None) != namesakes or different + undo + namesakes > 1 or (namesakes and entity):
         raise InputError("Give A and B, with --different or --undo if need be; or give --namesakes alone.")
     same, count = None if undo else not different, 1
@@ -166,6 +166,8 @@ def _print_imported(summary: "Imported", dry_run: bool) -> None:
     if summary.replaced:
         say(f"{'This would replace' if dry_run else 'Replaced'} the earlier {row_counts(summary.replaced)}.")
     _print_outcome(summary, dry_run)
+    if not (dry_run or summary.advice):
+        say("Next, `whomto recommend PERSON` shows a list, and `whomto serve` starts the web app.")
 
 
 def _print_outcome(summary: "Imported", dry_run: bool = False) -> None:

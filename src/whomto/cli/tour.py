@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     import polars as pl
 
     from whomto.workspace import Workspace
-    from whomto.workspace.workspace import Built, Imported
+    from whomto.workspace.importing import Imported
+    from whomto.workspace.workspace import Built
 
 _TRIED = 12
 
@@ -45,7 +46,7 @@ def print_tour(
     print("\nTry next:")
     for step in steps:
         print(f"  {plain(shlex.join([*program, *step, '-w', str(folder)]))}")
-    print(f"For your own {kind}, put its tables in a folder and run: {shlex.join(program)} import FOLDER")
+    print(f"For your own {kind}, put its exports in a folder and run: {shlex.join(program)} import FOLDER")
 
 
 def _program() -> list[str]:

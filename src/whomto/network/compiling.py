@@ -1,9 +1,13 @@
 """How kernels are compiled and cached."""
 
+import os
+import tempfile
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from numba import njit
+from numba import config, njit
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
@@ -25,5 +29,21 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
 def kernel(function: Function) -> Function:
     """Compile on first use, cache the result on disk, and release the GIL while it runs."""
     compiled = njit(nogil=True, error_model="numpy")(function)
-    compiled._cache = _QuickCache(function)
+    try:
+        compiled._cache = _QuickCache(function)
+    except RuntimeError:  # Neither the install nor the home can be written, as is usual for a service.
+        with suppress(OSError, RuntimeError):  # Then each process compiles for itself.
+            config.CACHE_DIR = str(_own_temporary_folder())
+            compiled._cache = _QuickCache(function)
     return cast(Function, compiled)
+
+
+def _own_temporary_folder() -> Path:
+    """What is cached gets run, so nobody else may be able to put anything there."""
+    user = os.getuid() if hasattr(os, "getuid") else None  # Windows gives each user a temporary folder.
+    folder = Path(tempfile.gettempdir(), f"whomto-kernels-{user or 0}")
+    folder.mkdir(0o700, exist_ok=True)
+    about = folder.lstat()
+    if user is not None and (about.st_uid != user or about.st_mode & 0o077 or folder.is_symlink()):
+        raise PermissionError(folder)
+    return folder

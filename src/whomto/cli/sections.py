@@ -1,0 +1,25 @@
+"""The list of commands in `whomto --help`, in the order in which one needs them."""
+
+from typing import Any
+
+from typer.core import TyperGroup
+
+_SECTIONS = {
+    "Try it": "demo",
+    "Bring data": "import status duplicates resolve profiles remove",
+    "Make lists": "recommend why feedback evaluate build export",
+    "Let people in": "serve settings invite send",
+    "Introduce them": "pair rounds",
+    "Their own say": "member forget",
+}
+
+
+class Sections(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        placed = " ".join(_SECTIONS.values()).split()
+        others = " ".join(name for name in self.commands if name not in placed)
+        width = max(map(len, self.commands))
+        for title, names in (_SECTIONS | {"Other commands": others}).items():
+            if rows := [(name.ljust(width), self.commands[name].get_short_help_str(200)) for name in names.split()]:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
