@@ -1,116 +1,29 @@
 """Mail, against a real SMTP server on loopback."""
 
-import asyncio
-import email
 import json
 import re
-import socket
-import ssl
 import subprocess
 import sys
-import threading
 import time
-from contextlib import ExitStack
-from email.policy import default
 
 import polars as pl
 import pytest
 import trustme
-from aiosmtpd.controller import Controller
-from aiosmtpd.smtp import AuthResult
 from networks import table
 from selectolax.lexbor import LexborHTMLParser
+from smtp import PASSWORD, free_port, inbox, serve  # noqa: F401
 
 from whomto import InputError, Workspace, WorkspaceError
 from whomto.workspace import mail
 from whomto.workspace.database import select
 from whomto.workspace.mail import MailError, Server
 
+# ruff: noqa: F811
+
 SITE, SIZE = "https://whomto.a-rather-long-name-of-a-company.example.org", 24
 IDS = [f"p{number:02}" for number in range(SIZE)]
-PASSWORD = "correct horse"
 
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data", "ignore:Requiring AUTH while not requiring TLS")
-
-
-class Inbox:
-    """Keeps what it is sent. `answer` may refuse a recipient, and `stall_at` is the mail that gets no reply."""
-
-    def __init__(self):
-        self.raw, self.logins, self.stall_at = [], [], None
-        self.answer = lambda address, session: None
-        self.stalled, self.released = threading.Event(), threading.Event()
-
-    async def handle_RCPT(self, server, session, envelope, address, options):
-        if refusal := self.answer(address, session):
-            return refusal
-        envelope.rcpt_tos.append(address)
-        return "250 OK"
-
-    async def handle_DATA(self, server, session, envelope):
-        self.raw.append((envelope.rcpt_tos, envelope.content))
-        session.mails = getattr(session, "mails", 0) + 1
-        if len(self.raw) == self.stall_at:
-            self.stalled.set()
-            await asyncio.to_thread(self.released.wait, 60)
-        return "250 OK"
-
-    def check(self, server, session, envelope, mechanism, login):
-        self.logins.append(login.login)
-        return AuthResult(success=login.password == PASSWORD.encode(), handled=False)
-
-    @property
-    def people(self):
-        return [address.partition("@")[0] for (address,), _ in self.raw]
-
-    def take(self):
-        """The mails since the last call, by the local part of their one recipient."""
-        mails = {
-            who: email.message_from_bytes(raw, policy=default)
-            for who, (_, raw) in zip(self.people, self.raw, strict=True)
-        }
-        assert len(mails) == len(self.raw)
-        self.raw = []
-        return mails
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-@pytest.fixture
-def serve(tmp_path, monkeypatch):
-    """Start a server, and point the environment at it."""
-    authority = trustme.CA()
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-
-    def start(tls="starttls", name="127.0.0.1", issuer=authority):
-        inbox, context, port = Inbox(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH), free_port()
-        issuer.issue_cert(name).configure_cert(context)
-        security = {
-            "starttls": {"tls_context": context, "require_starttls": True},
-            "implicit": {"ssl_context": context, "auth_require_tls": False},
-            None: {"auth_require_tls": False},
-        }[tls]
-        controller = Controller(
-            inbox, "127.0.0.1", port, server_hostname="test", authenticator=inbox.check, auth_required=True, **security
-        )
-        controller.start()
-        running.callback(controller.stop)
-        running.callback(inbox.released.set)
-        settings = {"HOST": "127.0.0.1", "PORT": port, "TLS": tls or "", "CA": tmp_path / "ca.pem", "USER": "club"}
-        for key, value in (settings | {"PASSWORD": PASSWORD, "FROM": "Café Club <club@example.org>"}).items():
-            monkeypatch.setenv(f"WHOMTO_SMTP_{key}", str(value))
-        return inbox
-
-    with ExitStack() as running:
-        yield start
-
-
-@pytest.fixture
-def inbox(serve):
-    return serve()
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """What a member sees and does, and that their wishes hold at once, everywhere."""
 
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
@@ -187,6 +188,14 @@ def test_interest_is_told_only_when_it_is_mutual(workspace):
     assert (totals["matches"], totals["comments"], totals["verdicts"]["interested"]) == (1, 1, 2)
 
 
+def test_why_has_no_share_and_no_status_that_only_private_messages_explain(tmp_path):
+    workspace = Workspace(tmp_path)
+    workspace.import_(messages=pl.DataFrame({"source": list("abcde"), "target": list("bcdef")}))
+    assert workspace.why("a", "c").shares
+    for found in (workspace.member("a").why(other) for other in "cf"):
+        assert (found.shares, found.ties, found.score) == ([], [], None) and found.status != "no-reason"
+
+
 def test_groups_are_named_only_to_their_members(workspace):
     ada = workspace.member("a")
     assert ada.filters().groups == ["Chess"]
@@ -232,7 +241,8 @@ def test_a_server_answers_from_its_build_until_a_child_process_has_made_the_next
     assert "c" in serving.recommend("a")["candidate"]
     workspace.import_(follows=pl.concat([TABLES["follows"], pl.DataFrame({"source": ["a"], "target": ["c"]})]))
     assert "c" in serving.recommend("a")["candidate"]
-    serving._handover._child.join()
+    while serving.builds.job.state == "running":
+        time.sleep(0.02)
     assert "build" in workspace._pointer().derived
     assert "c" not in serving.recommend("a")["candidate"]
 

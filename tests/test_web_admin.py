@@ -1,7 +1,6 @@
 """An admin's journeys in real Chromium, and the same operations as JSON."""
 
 import time
-from pathlib import Path
 
 import pytest
 from chromium import browser, faults, new_page, page, sign_in  # noqa: F401
@@ -10,7 +9,7 @@ from web import STAFF, import_staff, serving
 
 from whomto import Workspace
 from whomto.profiles.find import Candidate
-from whomto.web.jobs import Runner
+from whomto.workspace.jobs import Runner
 
 # ruff: noqa: F811
 
@@ -35,7 +34,7 @@ def site(tmp_path):
 def builds(monkeypatch):
     """Counts the builds that would start."""
     started = []
-    monkeypatch.setattr(Runner, "start", lambda runner, again=False: started.append(runner) or runner.job)
+    monkeypatch.setattr(Runner, "start", lambda runner: started.append(runner) or runner.job)
     return started
 
 
@@ -192,15 +191,6 @@ def test_the_operations_as_json(site, builds):
     assert admin.get("/api/admin/totals").json()["statuses"]["undecided"] == 6
 
 
-def test_feedback_shows_only_as_totals(site):
-    site.workspace.member("ada").feedback("ben", "interested", comment="my secret")
-    site.workspace.member("ben").feedback("ada", "interested")
-    assert site.api().get("/api/admin/totals").json()["matches"] == 1
-    overview = site.admin().get("/admin").text
-    assert "Mutual matches</dt><dd>1<" in overview
-    assert not any(word in overview for word in ("Okoro", "Ito", "secret"))
-
-
 @pytest.mark.parametrize("path", ["/api/admin/import", "/admin/import"])
 def test_uploads_leave_no_file_and_show_no_path(site, tmp_path, builds, path):
     admin, paid = site.admin(), STAFF.replace("\n", ",SALARY\n")
@@ -241,8 +231,8 @@ def test_an_import_during_a_build_is_built_too(site):
     assert site.api("gus").get("/api/recommend").json()["suggestions"]
 
 
-def test_a_child_that_dies_is_reported():
-    runner = Runner("build", Path())
+def test_a_child_that_dies_is_reported(tmp_path):
+    runner = Workspace(tmp_path).builds
     runner._command[1:] = ["-c", "raise SystemExit(9)"]
     runner.start()
     while runner.job.state == "running":

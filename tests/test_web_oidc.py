@@ -7,7 +7,7 @@ import time
 
 import httpx
 import pytest
-from web import STAFF, import_staff, serving
+from web import import_staff, serving
 
 from whomto import InputError, Workspace
 from whomto.web.app import create_app
@@ -101,15 +101,22 @@ def test_the_way_back_works_once_in_the_browser_that_set_out(site, arriving, cap
     assert [browser.get(back).status_code for _ in range(2)] == [200, 403]
 
 
-def test_uploading_ones_address_into_anothers_row_gives_no_access(site, arriving, tmp_path):
+def test_an_address_that_passes_to_another_account_gives_no_access(site, arriving):
     browser, back = arriving("ada", email="ada@example.org", email_verified=True)
     assert browser.get(back).status_code == 200
-    import_staff(tmp_path, STAFF.replace("ada@", "admin@"))
-    browser, back = arriving("admin", email="admin@example.org", email_verified=True)
+    browser, back = arriving("next", email="ada@example.org", email_verified=True)
     assert "Another account" in browser.get(back).text
     site.workspace.access.revoke(["ada"])
-    browser, back = arriving("admin", email="admin@example.org", email_verified=True)
+    browser, back = arriving("next", email="ada@example.org", email_verified=True)
     assert browser.get(back).status_code == 200
+
+
+def test_the_provider_is_asked_again_after_a_day(arriving, monkeypatch):
+    browser, back = arriving("ada", email="ada@example.org", email_verified=True)
+    assert browser.get(back).status_code == 200
+    tomorrow = time.time() + 86_401
+    monkeypatch.setattr(time, "time", lambda: tomorrow)
+    assert browser.get("/api/me").status_code == 401
 
 
 def test_a_provider_that_fails_is_a_message(environment, provider, tmp_path, monkeypatch):

@@ -6,8 +6,12 @@ with serving(folder) as site:
 """
 
 import re
+import shutil
 import threading
 from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import httpx
 
@@ -71,10 +75,18 @@ fay,Fay Lund,shared@example.org,Legal,dev/1
 """
 
 
-def import_staff(folder, text=STAFF):
-    """Import and build a few people, over those who were there. Returns the workspace's folder."""
-    (folder / "people.csv").write_text(text, encoding="utf-8")
+def import_staff(folder, text=None):
+    """Import and build a few people over those who were there; by default, copy STAFF. Returns the workspace's path."""
+    (folder / "people.csv").write_text(text or STAFF, encoding="utf-8")
+    if text is None:
+        return shutil.copytree(Path(_built_once().name, "workspace"), folder / "workspace")
     workspace = Workspace(folder / "workspace")
     workspace.import_(folder / "people.csv")
     workspace.build()
     return workspace.path
+
+
+@cache
+def _built_once():
+    import_staff(Path((folder := TemporaryDirectory()).name), STAFF)
+    return folder

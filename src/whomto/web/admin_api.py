@@ -3,13 +3,13 @@
 from typing import Annotated, Any, Literal
 
 from fastapi import File, Form, HTTPException, UploadFile
-from pydantic import BaseModel, ConfigDict, TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from whomto.errors import ConfirmationError, InputError
 from whomto.sources import FileRead
 from whomto.web.administration import Admin, lifespan
-from whomto.web.jobs import Job, State
-from whomto.web.routes import UPLOAD_LIMIT, Space, router
+from whomto.web.routes import UPLOAD_LIMIT, Space, Strict, router
+from whomto.workspace.jobs import Job, State
 from whomto.workspace.settings import Settings
 from whomto.workspace.status import Status
 from whomto.workspace.totals import Totals
@@ -19,18 +19,14 @@ api = router("admin", "/api/admin", tag="Admin")
 api.lifespan_context = lifespan
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, from_attributes=True)
-
-
-class Upload(_Strict):
+class Upload(Strict):
     files: Annotated[list[UploadFile], File()]
     """Tables, exports or zips. They are deleted once they are read."""
     source: str | None = None
     """Replace all of this source, and add to the others."""
     encoding: str | None = None
     dates: Literal["day-first", "month-first"] | None = None
-    columns: list[str] = []
+    columns: list[str] = Field([])
     """Each like manager_id=Boss: a column, and your heading for it."""
     since: str | None = None
     """Leave out earlier messages and posts."""
@@ -41,7 +37,7 @@ class Upload(_Strict):
     """Import even if most people would go. Without it, that is answered with 409."""
 
 
-class ImportSummary(_Strict):
+class ImportSummary(Strict):
     files: list[FileRead]
     replaced: dict[str, int]
     """The earlier rows of each table that went."""
@@ -52,7 +48,7 @@ class ImportSummary(_Strict):
     advice: str | None
 
 
-class _Progress(_Strict):
+class _Progress(Strict):
     state: State
     """idle if none has run since the server started."""
     stage: str
@@ -71,7 +67,7 @@ class Evaluation(_Progress):
     """As `whomto evaluate --json` prints it."""
 
 
-class Homepage(_Strict):
+class Homepage(Strict):
     person: str
     name: str
     affiliation: str | None
@@ -82,13 +78,13 @@ class Homepage(_Strict):
     doubt: str | None
 
 
-class Review(_Strict):
+class Review(Strict):
     person: str
-    accept: list[str] = []
-    reject: list[str] = []
+    accept: list[str] = Field([])
+    reject: list[str] = Field([])
 
 
-class _Pair(_Strict):
+class _Pair(Strict):
     kind: Literal["person", "entity"]
     left: str
     right: str | None = None
@@ -106,7 +102,7 @@ class Resolution(_Pair):
     """None takes an earlier decision back."""
 
 
-class NewSettings(_Strict):
+class NewSettings(Strict):
     opt_in: bool
     """Whether people stay out until they agree."""
 
@@ -122,8 +118,8 @@ def status(workspace: Space) -> Status:
 
 @api.get("/totals")
 def totals(workspace: Space) -> Totals:
-    """How many take part, and how much feedback they gave."""
-    return workspace.totals()
+    """How many take part, and how much feedback they gave once five have."""
+    return workspace.totals().discreet()
 
 
 @api.post("/import", max_body_size=UPLOAD_LIMIT)
@@ -146,27 +142,27 @@ def remove(admin: Admin, source: str) -> ImportSummary:
 
 
 @api.post("/build", status_code=202)
-def start_build(admin: Admin) -> Build:
+def start_build(workspace: Space) -> Build:
     """Start a build, unless one is running. It goes live when it is done."""
-    return Build.model_validate(admin.build.start())
+    return Build.model_validate(workspace.builds.start())
 
 
 @api.get("/build")
-def build(admin: Admin) -> Build:
+def build(workspace: Space) -> Build:
     """How the latest build is going."""
-    return Build.model_validate(admin.build.job)
+    return Build.model_validate(workspace.builds.job)
 
 
 @api.post("/evaluate", status_code=202)
-def start_evaluation(admin: Admin) -> Evaluation:
+def start_evaluation(workspace: Space) -> Evaluation:
     """Start testing the methods on the data's own past, unless that is running."""
-    return _evaluation(admin.evaluation.start())
+    return _evaluation(workspace.evaluations.start())
 
 
 @api.get("/evaluate")
-def evaluation(admin: Admin) -> Evaluation:
+def evaluation(workspace: Space) -> Evaluation:
     """How the latest evaluation is going, and what it found."""
-    return _evaluation(admin.evaluation.job)
+    return _evaluation(workspace.evaluations.job)
 
 
 @api.get("/homepages")
@@ -189,9 +185,9 @@ def duplicates(workspace: Space, decided: bool = False) -> list[Duplicate]:
 
 
 @api.post("/duplicates", status_code=204)
-def resolve(workspace: Space, given: Resolution) -> None:
+def resolve(admin: Admin, given: Resolution) -> None:
     """Say whether two are one. Lists follow at the next build."""
-    workspace.resolve(given.kind, given.left, given.right, given.same)
+    admin.resolve(given.kind, given.left, given.right, given.same)
 
 
 @api.get("/settings")

@@ -1,13 +1,13 @@
-"""What the admin's pages and the admin's JSON routes share: the jobs, and the changes that lead on to a build."""
+"""What the admin's pages and the admin's JSON routes share: changes of the data, and what follows them."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Annotated, Any
 
-from fastapi import Depends, FastAPI, Request, UploadFile
+from fastapi import Depends, FastAPI, UploadFile
 
 from whomto.errors import WorkspaceError
-from whomto.web.jobs import Runner
+from whomto.web.routes import Space
 from whomto.web.uploads import delete_leftovers, import_uploads
 from whomto.workspace import Workspace
 from whomto.workspace.importing import Imported
@@ -16,21 +16,23 @@ from whomto.workspace.importing import Imported
 class Administration:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.build, self.evaluation = Runner("build", workspace.path), Runner("evaluation", workspace.path)
-
-    def has_data(self) -> bool:
-        return bool((pointer := self.workspace._store.pointer()) and pointer.tables)
-
-    def is_built(self) -> bool:
-        """Whether the lists are made from the latest data."""
-        return bool((pointer := self.workspace._store.pointer()) and "build" in pointer.derived)
+        self.build, self.evaluation = workspace.builds, workspace.evaluations
+        self.has_data, self.is_built = workspace.has_data, workspace.is_built
 
     def upload(self, files: Sequence[UploadFile], *, dry_run: bool, **options: Any) -> Imported:
-        imported = import_uploads(self.workspace, files, dry_run=dry_run, **options)
+        with self.workspace.access.watching_addresses():
+            imported = import_uploads(self.workspace, files, dry_run=dry_run, **options)
         return imported if dry_run else self._then_build(imported)
 
     def remove(self, source: str) -> Imported:
-        return self._then_build(self.workspace.remove(source))
+        with self.workspace.access.watching_addresses():
+            imported = self.workspace.remove(source)
+        return self._then_build(imported)
+
+    def resolve(self, kind: str, left: str, right: str | None, same: bool | None) -> None:
+        """It starts no build, for which the next decision would have to wait."""
+        with self.workspace.access.watching_addresses():
+            self.workspace.resolve(kind, left, right, same)
 
     def homepages(self, person: str | None) -> list[dict[str, Any]]:
         """Without a list of people, nothing waits."""
@@ -40,7 +42,7 @@ class Administration:
 
     def _then_build(self, imported: Imported) -> Imported:
         if imported.tables:
-            self.build.start(again=True)
+            self.workspace.builds.start()
         return imported
 
 
@@ -50,11 +52,8 @@ async def lifespan(app: FastAPI) -> AsyncIterator[None]:
     yield
 
 
-async def _administration(request: Request) -> Administration:
-    state = request.app.state
-    if not hasattr(state, "administration"):
-        state.administration = Administration(state.workspace)
-    return state.administration
+async def _administration(workspace: Space) -> Administration:
+    return Administration(workspace)
 
 
 Admin = Annotated[Administration, Depends(_administration)]

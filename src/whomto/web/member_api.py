@@ -4,11 +4,11 @@ from typing import Annotated, Any, Literal
 
 from fastapi import Query
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from whomto.explain.why import Explanation
 from whomto.ranking.query import Goal
-from whomto.web.routes import Me, router
+from whomto.web.routes import Me, Strict, router
 from whomto.workspace.member import Card, Fact, Filters, Member, Profile
 from whomto.workspace.people import Person
 
@@ -18,51 +18,46 @@ mine = router("member", "/api/me", tag="My data")
 Attribute = Literal["department", "country", "institution"]
 
 
-class _Strict(BaseModel):
-    # With a length to check, pydantic also refuses half a surrogate pair, which JSON can spell and SQLite cannot store.
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, str_max_length=100_000)
-
-
-class ListQuery(_Strict):
+class ListQuery(Strict):
     k: int = Field(10, ge=1, le=100)
     """The length of the list."""
     goal: Goal = "connect"
     """connect: the likeliest links. discover: people whom you would not meet anyway."""
     include_known: bool = False
     """Keep those whom you are linked to or know."""
-    same: list[Attribute] = []
+    same: list[Attribute] = Field([])
     """What others must share with you."""
-    other: list[Attribute] = []
+    other: list[Attribute] = Field([])
     """What others must not share with you."""
     group: str | None = None
     """Only members of this group of yours."""
 
 
-class Suggestions(_Strict):
+class Suggestions(Strict):
     suggestions: list[Card]
     """The best comes first."""
     advice: str | None
     """Why the list is empty, if it is."""
 
 
-class Answer(_Strict):
+class Answer(Strict):
     verdict: Literal["knows", "interested", "not-interested", "clear"] | None = None
     """Left out, it stays as it is."""
     comment: str | None = None
     """Left out, it stays as it is. An empty one deletes it."""
 
 
-class Myself(_Strict):
+class Myself(Strict):
     person: Person
     email: str | None
     status: Literal["in", "paused", "out", "undecided"]
 
 
-class NewStatus(_Strict):
+class NewStatus(Strict):
     status: Literal["in", "paused", "out"]
 
 
-class WhichFact(_Strict):
+class WhichFact(Strict):
     relation: str
     entity: str
 

@@ -1,9 +1,9 @@
 """Introductions as JSON."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from whomto.pairing.wishes import LARGEST_TABLE
-from whomto.web.routes import Me, Space, router
+from whomto.web.routes import Me, Space, Strict, router
 from whomto.workspace.people import Person
 from whomto.workspace.round_log import Round
 from whomto.workspace.rounds import MOST_ROUNDS, Introduction, Paired
@@ -12,18 +12,14 @@ members = router("member", "/api/introductions", tag="Introductions")
 admins = router("admin", "/api/admin/rounds", tag="Rounds")
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
-
-
-class Meeting(_Strict):
+class Meeting(Strict):
     round: int
     candidate: str
     """The companion's id."""
     met: bool
 
 
-class NewRounds(_Strict):
+class NewRounds(Strict):
     size: int = Field(2, ge=2, le=LARGEST_TABLE)
     rounds: int = Field(1, ge=1, le=MOST_ROUNDS)
     group: str | None = None
@@ -40,7 +36,7 @@ class NewRounds(_Strict):
     """Record nothing."""
 
 
-class Seat(_Strict):
+class Seat(Strict):
     round: int
     group: int
     person: str
@@ -48,7 +44,7 @@ class Seat(_Strict):
     reason: str
 
 
-class Compromise(_Strict):
+class Compromise(Strict):
     round: int
     rule: str
     """seat, repeat, manager, linked, hours, across or newcomers."""
@@ -58,19 +54,19 @@ class Compromise(_Strict):
     candidate_name: str | None
 
 
-class Seating(_Strict):
+class Seating(Strict):
     rounds: list[int]
     rows: list[Seat]
     compromises: list[Compromise]
     notes: list[str]
 
 
-class Published(_Strict):
+class Published(Strict):
     moved: int
     """How many people changed groups, since the draft was out of date."""
 
 
-class TableCard(_Strict):
+class TableCard(Strict):
     person: Person
     introduction: Introduction
 
@@ -89,8 +85,8 @@ def met(me: Me, workspace: Space, meeting: Meeting) -> None:
 
 @admins.get("")
 def rounds(workspace: Space) -> list[Round]:
-    """Every round and draft, with the totals of who met."""
-    return workspace.rounds.all()
+    """Every round and draft, with the totals of who met once five have answered."""
+    return [each.discreet() for each in workspace.rounds.all()]
 
 
 @admins.post("")

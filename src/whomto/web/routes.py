@@ -19,12 +19,14 @@ JSON under /api. A GET must change nothing. Pages can have no inline script and 
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Request, Security
+from fastapi import APIRouter, Depends, Query, Request, Security
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.security import HTTPBearer
 from jinja2 import Environment, FileSystemLoader
+from pydantic import BaseModel, ConfigDict
 
 from whomto.web.guard import ROUTE_CLASSES, Audience, cookie_of, csrf_token, holder_of, new_cookie, set_cookie
+from whomto.web.wording import FILTERS
 from whomto.workspace import Workspace
 from whomto.workspace.member import Member
 
@@ -37,7 +39,20 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+templates.filters.update(FILTERS)
 _BEARER = Security(HTTPBearer(auto_error=False, scheme_name="token"))  # For the schema; the guard does the checking.
+
+
+class Strict(BaseModel):
+    # With a length to check, pydantic also refuses half a surrogate pair, which JSON can spell and SQLite cannot store.
+    model_config = ConfigDict(
+        extra="forbid", use_attribute_docstrings=True, from_attributes=True, str_max_length=100_000
+    )
+
+
+class Failure(Strict):
+    detail: str
+    """The cause, and the fix."""
 
 
 def router(audience: Audience, prefix: str = "", *, tag: str | None = None) -> APIRouter:
@@ -49,6 +64,7 @@ def router(audience: Audience, prefix: str = "", *, tag: str | None = None) -> A
         include_in_schema=is_api,
         tags=[tag or audience.capitalize()],
         dependencies=[_BEARER] if is_api else [],
+        responses={"4XX": {"model": Failure, "description": "Refused"}},
     )
 
 
@@ -64,6 +80,7 @@ async def _member(request: Request) -> Member:
 
 Space = Annotated[Workspace, Depends(_workspace)]
 Me = Annotated[Member, Depends(_member)]
+Page = Annotated[int, Query(ge=1, le=10**6)]
 
 
 def render(request: Request, template: str, /, *, status_code: int = 200, **context: Any) -> HTMLResponse:

@@ -34,9 +34,10 @@ def address_of(listener: socket.socket) -> str:
 def prepared(workspace: Workspace, proxies: Sequence[str] = ()) -> tuple[uvicorn.Server, Workspace]:
     """A server, and the workspace that it answers from. No member will wait for a build, or for kernels to load."""
     served = Workspace(workspace.path, serving=True)
-    server, pointer = server_for(served, proxies), workspace._store.pointer()
-    if pointer and pointer.tables:
-        workspace._built()
+    server = server_for(served, proxies)
+    if workspace.has_data():
+        if not workspace.is_built():
+            workspace.build()
         for person in served.people()["id"].head(1):
             member = served.member(person)
             for card in [*member.suggestions(goal="discover"), *member.suggestions(goal="connect")][:1]:

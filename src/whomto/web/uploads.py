@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from fastapi import UploadFile
-from filelock import FileLock, Timeout
 
 from whomto.errors import ConfirmationError, InputError, WorkspaceError
 from whomto.workspace import Workspace
-from whomto.workspace.files import OWNER_ONLY, cause_of, created
+from whomto.workspace.files import cause_of, created
 from whomto.workspace.importing import Imported
+from whomto.workspace.locks import alone
 
-_FOLDER, _LOCK = "upload", "upload.lock"
+_FOLDER = "upload"
 _LONGEST_NAME = 200  # In bytes. File systems allow 255.
 
 FIELDS = {
@@ -39,7 +39,7 @@ def import_uploads(workspace: Workspace, files: Sequence[UploadFile], **options:
             return re.sub(re.escape(str(folder)) + r"[/\\]?", "", text)
 
         try:
-            done = workspace.import_(*_saved(files, folder), **options)
+            done = workspace.import_(*_saved(files, folder), with_feedback=False, **options)
         except ConfirmationError:
             raise
         except InputError as error:
@@ -56,15 +56,15 @@ def in_form_words(message: str) -> str:
 def delete_leftovers(workspace: Path) -> None:
     """What a server left that was killed during an import."""
     if (workspace / _FOLDER).exists():
-        with suppress(Timeout), _emptied(workspace, timeout=0):
+        with suppress(WorkspaceError), _emptied(workspace, or_else="Another server is importing them."):
             pass
 
 
 @contextmanager
-def _emptied(workspace: Path, timeout: float = -1) -> Iterator[Path]:
+def _emptied(workspace: Path, or_else: str | None = None) -> Iterator[Path]:
     """A folder inside the workspace, which only its owner can read, for one import at a time."""
     folder = workspace / _FOLDER
-    with FileLock(workspace / _LOCK, timeout, mode=OWNER_ONLY):
+    with alone(workspace, _FOLDER, or_else=or_else):
         shutil.rmtree(folder, ignore_errors=True)
         try:
             folder.mkdir(0o700)

@@ -8,9 +8,9 @@ from urllib.parse import urlencode
 from markupsafe import Markup, escape
 
 from whomto.network.notes import counted
+from whomto.workspace.facts import web_address
 
 _HUES = 8  # As app.css has.
-_WEB_ADDRESS = re.compile(r"https?://[^\s/\\]+\S*", re.IGNORECASE)
 
 
 def anchor(*parts: str) -> str:
@@ -39,11 +39,11 @@ def years(first: int | None, last: int | None) -> str:
 
 
 def sentence(text: str) -> str:
-    return text if text.endswith((".", "?", "!", "…")) else f"{text}."
+    return text if text.rstrip('"').endswith((".", "?", "!", "…")) else f"{text}."
 
 
 def is_web_address(text: str | None) -> bool:
-    return bool(_WEB_ADDRESS.fullmatch(text or ""))
+    return text is not None and web_address(text) == text
 
 
 def short_address(url: str) -> str:

@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Literal
 import polars as pl
 
 from whomto.errors import InputError, UnknownPersonError
-from whomto.workspace.database import changing, connected
+from whomto.workspace import addresses
+from whomto.workspace.database import changing, select
 from whomto.workspace.files import OWNER_ONLY, replaced
 from whomto.workspace.output import write_csv
 from whomto.workspace.people import Reference, find
@@ -27,6 +28,7 @@ Kind = Literal["link", "leave", "session", "token"]
 
 LINK_DAYS, SESSION_DAYS, TOKEN_DAYS = 14, 30, 365
 _ADMIN_LINK_DAYS, _LEAVE_DAYS, _MOST_DAYS = 1, 400, 3650
+_PROVIDER_DAYS = 1  # Signing in again takes one click, and the provider may have closed the account.
 _MOST_TOKENS, _LONGEST_LABEL = 20, 100
 _DAY = 86_400
 
@@ -41,6 +43,7 @@ _TABLES = (
     """CREATE TABLE IF NOT EXISTS accounts (
         person TEXT NOT NULL, provider TEXT NOT NULL, hash TEXT NOT NULL, PRIMARY KEY (person, provider)
     ) WITHOUT ROWID""",
+    addresses.TABLE,
 )
 
 _Owner = tuple[str | None, str | None, str | None]
@@ -69,11 +72,15 @@ class Access:
         self._workspace, self._path = workspace, workspace._database
 
     def links(self, people: Iterable[Reference] | None = None, *, days: int = LINK_DAYS) -> pl.DataFrame:
-        """Personal sign-in links: person, name, email, link. By default for all who have not paused or opted out."""
+        """Personal sign-in links: person, name, email, link. By default for all who have not paused or opted out.
+
+        An address that is `unconfirmed` is left empty, so that no mail merge sends a link there.
+        """
         url = self._workspace.settings().public_url()
         rows = self._invited() if people is None else self._members(people).unique(maintain_order=True)
         keys = self._issue("link", rows.rows(), days)
-        return rows.with_columns(link=f"{url}/link/" + pl.Series(keys, dtype=pl.String))
+        is_safe = ~pl.col("person").is_in(self.unconfirmed(rows.rename({"person": "id"})))
+        return rows.with_columns(pl.when(is_safe).then("email"), link=f"{url}/link/" + pl.Series(keys, dtype=pl.String))
 
     def write_links(
         self, out: str | os.PathLike[str], people: Iterable[Reference] | None = None, *, days: int = LINK_DAYS
@@ -97,11 +104,8 @@ class Access:
 
     def holder(self, kind: Kind, key: str) -> Holder | None:
         """None if the key is unknown, expired or revoked, or if its owner is no longer on the list."""
-        found = self._read(
-            "SELECT person, admin, seal FROM keys WHERE hash = ? AND kind = ? AND expires > ?",
-            (_hash(key), kind, time.time()),
-        )
-        if not found:
+        query = "SELECT person, admin, seal FROM keys WHERE hash = ? AND kind = ? AND expires > ?"
+        if not (found := select(self._path, "keys", query, _hash(key), kind, time.time())):
             return None
         person, admin, seal = found[0]
         member = None if person is None or (admin and not self._made_up()) else self._member(person, key, seal)
@@ -117,8 +121,8 @@ class Access:
     def sign_in_by_email(self, email: str, provider: str, subject: str) -> str:
         """A new session for the one member with this address, which the provider has verified.
 
-        Their first account at a provider stays theirs until `revoke`. Otherwise whoever can upload a staff list could
-        put their own address in somebody else's row.
+        Their first account at a provider stays theirs until `revoke`. Otherwise whoever is given an old address
+        would get in as its earlier owner.
         """
         people = self._workspace._network().people
         rows = people.filter("member", pl.col("email").str.to_lowercase() == email.strip().lower())
@@ -126,6 +130,11 @@ class Access:
             count = "More than one person" if rows.height else "Nobody"
             raise UnknownPersonError(f"{count} on the list has the address {email}. Ask the admin for a personal link.")
         owner: _Owner = rows.select("id", "name", "email").row(0)
+        if self.unconfirmed(rows):
+            raise UnknownPersonError(
+                f"The address {email} came with a change in the web app, and is not confirmed yet. Ask whoever runs "
+                "whomto to run `whomto invite --revoke` for you, and sign in again."
+            )
         account = owner[0], _hash(provider), _hash(f"{provider}\n{subject}")
         with self._changing() as database:
             database.execute("INSERT OR IGNORE INTO accounts VALUES (?, ?, ?)", account)
@@ -135,7 +144,19 @@ class Access:
                     f"Another account has signed in as {email} before. Ask the admin to run `whomto invite --revoke` "
                     "for you, and sign in again."
                 )
-        return self._issue("session", [owner], SESSION_DAYS)[0]
+        return self._issue("session", [owner], _PROVIDER_DAYS)[0]
+
+    @contextmanager
+    def watching_addresses(self) -> Iterator[None]:
+        """Around a change by the web app's admin. The addresses that it changes become `unconfirmed`."""
+        with self._changing():
+            pass
+        with addresses.watching(self._workspace._store):
+            yield
+
+    def unconfirmed(self, people: pl.DataFrame) -> set[str]:
+        """Of these rows of id and email, the ids of those whose address lets nobody in until `revoke`."""
+        return addresses.unconfirmed(self._workspace._store, people)
 
     def drop(self, kind: Kind, key: str) -> bool:
         """End one key, as signing out does. Returns whether it was there."""
@@ -143,11 +164,15 @@ class Access:
             return database.execute("DELETE FROM keys WHERE hash = ? AND kind = ?", (_hash(key), kind)).rowcount > 0
 
     def revoke(self, people: Iterable[Reference] = (), *, admin: bool = False, everybody: bool = False) -> int:
-        """End the sign-in links, sessions and tokens of some people, the admin or all members. Returns how many."""
+        """End the sign-in links, sessions and tokens of some people, the admin or all members. Returns how many.
+
+        It also confirms their addresses.
+        """
         ids = [(person,) for person in self._members(people, listed=False)["person"]] if people else []
         whose, rows = ("person IS NOT NULL", [()]) if everybody else ("person = ?", ids)
         with self._changing() as database:
-            database.executemany(f"DELETE FROM accounts WHERE {whose}", rows)
+            for table in ("accounts", "earlier_addresses"):
+                database.executemany(f"DELETE FROM {table} WHERE {whose}", rows)
             count = database.executemany(f"DELETE FROM keys WHERE kind != 'leave' AND {whose}", rows).rowcount
             return count + (database.execute("DELETE FROM keys WHERE admin").rowcount if admin else 0)
 
@@ -162,11 +187,11 @@ class Access:
 
     def tokens(self, person: str | None) -> list[Token]:
         """Those of a member, by id, or of the admin. The latest comes first."""
-        rows = self._read(
+        query = (
             "SELECT substr(hash, 1, 16), label, created, expires FROM keys "
-            "WHERE person IS ? AND kind = 'token' AND expires > ? ORDER BY created DESC",
-            (person, time.time()),
+            "WHERE person IS ? AND kind = 'token' AND expires > ? ORDER BY created DESC"
         )
+        rows = select(self._path, "keys", query, person, time.time())
         return [Token(id_, label, *(datetime.fromtimestamp(at, UTC) for at in times)) for id_, label, *times in rows]
 
     def revoke_token(self, person: str | None, token_id: str) -> bool:
@@ -217,13 +242,6 @@ class Access:
             database.execute("DELETE FROM keys WHERE expires <= ?", (now,))
             database.executemany("INSERT INTO keys VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
         return keys
-
-    def _read(self, statement: str, values: tuple[object, ...]) -> list[sqlite3.Row]:
-        if not self._path.exists():
-            return []
-        with connected(self._path) as database:
-            database.execute(_TABLES[0])
-            return database.execute(statement, values).fetchall()
 
     @contextmanager
     def _changing(self) -> Iterator[sqlite3.Connection]:

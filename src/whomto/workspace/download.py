@@ -10,6 +10,7 @@ from whomto.network.accounts import PERSON
 from whomto.network.network import UNDATED, Network, row_of
 from whomto.network.wishes import facts_of
 from whomto.profiles.cache import Cache
+from whomto.signals.quotations import is_quotable
 from whomto.workspace import sources
 from whomto.workspace.database import connected, person_columns
 from whomto.workspace.decisions import read_decisions
@@ -24,22 +25,22 @@ _NOT_TOLD = {"person", "hash", "seal", "marks"}  # Their own id, and hashes.
 def held_on(workspace: "Workspace", person: str) -> dict[str, Any]:
     """Whoever is absent is not named. What others have said of the person is theirs, and is left out."""
     opened = workspace._open()
-    network, present = opened.network, workspace._as_wished(opened).active
+    network, wished = opened.network, workspace._as_wished(opened)
     me = find(network, person)
-    names = network.people.select(pl.when(pl.lit(present)).then("name")).to_series()
+    names = network.people.select(pl.when(pl.lit(wished.active)).then("name")).to_series()
     lists = sources.read(workspace._store, opened.pointer.tables, sources.LISTS)
     accounts = sources.accounts_in(lists, read_decisions(workspace._database)).filter(person=person)
     tables = {
         "accounts": accounts.select("system", *(c for c in PERSON if c != "manager_id")),
         "manager": pl.DataFrame({"name": names.gather(network.people["manager"][me : me + 1])}).drop_nulls(),
-        **_imported(network, me, names),
+        **_imported(network, me, names, is_quotable(wished)),
     }
     held = {name: json.loads(rows.write_json()) for name, rows in tables.items()}
     pages = Cache(workspace.path / "profiles", person).addresses()
     return {"id": person, **held, "cached_pages": pages, **_typed(workspace, person, network, names)}
 
 
-def _imported(network: Network, me: int, names: pl.Series) -> dict[str, pl.DataFrame]:
+def _imported(network: Network, me: int, names: pl.Series, quotable: pl.Expr) -> dict[str, pl.DataFrame]:
     time = pl.when(pl.col("time") != UNDATED).then("time").cast(pl.Datetime("us", "UTC"))
 
     def between(table: str) -> pl.DataFrame:
@@ -50,8 +51,9 @@ def _imported(network: Network, me: int, names: pl.Series) -> dict[str, pl.DataF
     marked = network["bookmarks"].filter(person=me)
     facts = facts_of(network, np.array([me]))
     is_absent = pl.col("node").is_in(names.is_null().arg_true().cast(pl.Int32).implode()).fill_null(False)
+    facts = facts.with_columns(pl.when(~is_absent).then("entity"), pl.when(quotable).then("evidence"))
     return {
-        "facts": facts.with_columns(pl.when(~is_absent).then("entity")).drop("person", "table", "row", "node", "key"),
+        "facts": facts.drop("person", "table", "row", "node", "key"),
         "follows": between("follows"),
         "messages": between("messages"),
         "posts": network["posts"].filter(author=me).select(time, "likes"),

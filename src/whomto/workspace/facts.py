@@ -16,6 +16,7 @@ RELATIONS = ("topic", "affiliation", "employment", "education", "homepage", "oth
 """Of the facts that one may add."""
 
 _LONGEST, _MOST_OWN = 300, 200
+_ADDRESS = re.compile(r"(?i)(https?://)?([^\W_][\w-]*(?(1)|\.[\w-]+)(\.[\w-]+)*(:\d+)?([/?#]\S*)?)")
 _YEARS = range(1900, 2101)
 
 
@@ -33,8 +34,8 @@ class Fact:
 
 
 def web_address(text: str | None) -> str | None:
-    """None unless it is safe to link to."""
-    found = re.fullmatch(r"(?i)(https?://)?([^\W_][\w-]*(\.[\w-]+)+(:\d+)?([/?#]\S*)?)", (text or "").strip())
+    """None unless it is safe to link to. Without http:// or https://, its host must have a dot."""
+    found = _ADDRESS.fullmatch((text or "").strip())
     return found and (found[1] or "https://") + found[2]
 
 

@@ -1,22 +1,19 @@
 """Let a server go on with its build while a child process builds on a newer import."""
 
-import subprocess
-import sys
 import threading
 from contextlib import suppress
 
 from whomto.network.network import Network
 from whomto.workspace.derived import DamagedError, open_network
+from whomto.workspace.jobs import Runner
 from whomto.workspace.store import Pointer, Store
-
-_BUILD = "import sys, whomto; whomto.Workspace(sys.argv[1]).build()"
 
 
 class Handover:
-    def __init__(self, store: Store) -> None:
-        self._store, self._lock = store, threading.Lock()
+    def __init__(self, store: Store, builds: Runner) -> None:
+        self._store, self._builds, self._lock = store, builds, threading.Lock()
         self._awaited: Pointer | None = None
-        self._child: threading.Thread | None = None
+        self._may_wait = False
 
     def is_under_way(self, old: Pointer, network: Network, new: Pointer) -> bool:
         """Starts the build. False if `new` needs none, if it failed, or if the old one must not answer any more."""
@@ -24,16 +21,12 @@ class Handover:
             return False
         with self._lock:
             if new != self._awaited:
-                self._awaited, self._child = new, None
+                self._awaited, self._may_wait = new, False
                 with suppress(DamagedError):
                     if _ids_mean_the_same(network, open_network(self._store.folder(new.derived["network"]))):
-                        self._child = threading.Thread(target=self._build, daemon=True)
-                        self._child.start()
-            return self._child is not None and self._child.is_alive()
-
-    def _build(self) -> None:
-        # If it fails, the next request builds, and reports why.
-        subprocess.run([sys.executable, "-P", "-c", _BUILD, self._store.path], capture_output=True, check=False)
+                        self._builds.start()  # If it fails, the next request builds, and reports why.
+                        self._may_wait = True
+            return self._may_wait and self._builds.job.state == "running"
 
 
 def _ids_mean_the_same(old: Network, new: Network) -> bool:

@@ -64,6 +64,7 @@ class Importing:
         private: bool = False,
         dry_run: bool = False,
         force: bool = False,
+        with_feedback: bool = True,
         **frames: Any,
     ) -> Imported:
         """Import files, folders and other systems' exports, or frames named after their tables.
@@ -71,6 +72,7 @@ class Importing:
         A plain table takes the place of the same table, and an export that of the same system's. With `source`,
         they take the place of all that came from that source, and add to the others. Raises ConfirmationError
         if most people would go, unless `force`. An error, or a `dry_run`, leaves the workspace as it was.
+        Without `with_feedback`, a table of feedback is refused, since it speaks in members' names.
         """
         from whomto.sources import Options, read_frames, read_paths
 
@@ -84,6 +86,10 @@ class Importing:
         self._store.pointer()  # Refuse a wrong folder before the slow part.
         self._progress("Reading", 0, 1)
         reading = read_paths([Path(path) for path in paths], options) if paths else read_frames(frames, dates=dates)
+        if not with_feedback and "feedback" in reading.tables:
+            raise InputError(
+                "A table of feedback would answer in members' names, so only `whomto import` takes one. Leave it out."
+            )
         parts = [Part(source, None, None, reading.tables)]
         parts += [
             Part(source or export.system, export.system, export.role, export.tables) for export in reading.exports

@@ -3,23 +3,26 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from whomto.errors import InputError, WorkspaceError
+from whomto.errors import InputError
 from whomto.mail import letters
 from whomto.mail.addresses import mailbox, one_line
 from whomto.mail.letters import Entry, Letter, Links
 from whomto.mail.smtp import Connection, MailError, Server, sender_of
-from whomto.network.notes import counted
+from whomto.network.network import Network
+from whomto.network.notes import counted, examples
 from whomto.workspace.access import LINK_DAYS
-from whomto.workspace.files import OWNER_ONLY, cause_of
+from whomto.workspace.locks import alone
 from whomto.workspace.mail_log import MailLog
 from whomto.workspace.people import PROFILE, Person, Reference, find
+from whomto.workspace.rounds import Introduction
 
 if TYPE_CHECKING:
     from whomto.workspace.workspace import Workspace
@@ -30,6 +33,7 @@ DIGEST_LENGTH, DIGEST_DAYS = 5, 6
 _DEPTH = 50  # Suggestions further down a list are too weak to mail.
 _BLOCK = 100  # People are looked up anew this often, so that an opt-out during a long run holds.
 _MOST_DEFERRED = 25
+_BUSY = "Mail is being sent from this workspace already. Wait until that is done."
 
 _Write = Callable[[pl.DataFrame], dict[str, Letter]]
 """From people, with their id and status, to the letters of those who have one."""
@@ -110,16 +114,22 @@ class Mail:
             raise InputError("No round is published. Make one with `whomto pair`.")
         if not (chosen := rounds.get(number)).published:
             raise InputError(f"Round {number} is a draft. Publish it first.")
-        seated = {person.id: introduction for person, introduction in rounds.introductions(number)}
+
+        @lru_cache(1)
+        def seated(_: Network) -> dict[str, Introduction]:
+            """Worded anew once anybody's choices change, since a reason may name them."""
+            return {person.id: introduction for person, introduction in rounds.introductions(number)}
 
         def write(block: pl.DataFrame) -> dict[str, Letter]:
-            own = {person: seated[person] for person in block["id"] if person in seated}
-            beside = [companion.person.id for each in own.values() for companion in each.companions]
-            present = set(self._workspace._network().people.filter("eligible", pl.col("id").is_in(beside))["id"])
+            everybody = seated(self._workspace._network())
             return {
-                person: letters.introduction(entries, each.round, each.group if chosen.size > 2 else None)
-                for person, each in own.items()
-                if (entries := [_entry(one.person, one.reason) for one in each.companions if one.person.id in present])
+                person: letters.introduction(
+                    [_entry(one.person, one.reason) for one in each.companions],
+                    each.round,
+                    each.group if chosen.size > 2 else None,
+                )
+                for person in block["id"]
+                if (each := everybody.get(person))
             }
 
         return self._mail(f"round {number}", write, people, send, server, again_after)
@@ -158,7 +168,7 @@ class Mail:
         with ExitStack() as held:
             if send:
                 connection = held.enter_context(closing(Connection(server)))
-                held.enter_context(self._alone())
+                held.enter_context(alone(self._workspace.path, "mail", or_else=_BUSY))
             due = self._due(mail, people, math.inf if days is None else days, result)
             blocks = self._blocks(mail, due, write, result)
             if send:
@@ -188,9 +198,12 @@ class Mail:
             _count(result, "not on the list", len(ids) - members.height)
         members = _taking_part(members, mail, result)
         within = "" if math.isinf(days) else f" in the last {days:g} day{'s' * (days != 1)}"
+        changed = sorted(self._workspace.access.unconfirmed(members))
+        confirm = f"({examples(changed)}); `whomto invite --revoke PERSON` confirms it"
         for reason, unfit in {
             "without a usable address": pl.col("address").is_null(),
             "sharing an address": pl.col("shared"),
+            f"whose address was changed in the web app {confirm}": pl.col("id").is_in(changed),
             f"mailed already{within}": pl.col("id").is_in(self._log.mailed(mail, days)),
         }.items():
             _count(result, reason, members.filter(unfit).height)
@@ -247,20 +260,6 @@ class Mail:
             if not result.mails:
                 raise
             raise MailError(f"{error} {counted(result.mails, 'mail')} went out; run it again for the rest.") from None
-
-    @contextmanager
-    def _alone(self) -> Iterator[None]:
-        """The system frees the lock when its holder dies."""
-        from filelock import FileLock, Timeout
-
-        try:
-            held = FileLock(self._workspace.path / "mail.lock", mode=OWNER_ONLY).acquire(timeout=0)
-        except Timeout:
-            raise WorkspaceError("Mail is being sent from this workspace already. Wait until that is done.") from None
-        except OSError as error:
-            raise WorkspaceError(f"{self._workspace.path} cannot be written: {cause_of(error)}.") from error
-        with held:
-            yield
 
 
 class _Ready(NamedTuple):

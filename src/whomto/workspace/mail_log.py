@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from whomto.workspace.database import changing, connected, select
+from whomto.workspace.database import changing, select
 
 _TABLES = (
     "CREATE TABLE IF NOT EXISTS mails (mail TEXT, person TEXT, time INTEGER NOT NULL, PRIMARY KEY (mail, person)) "
@@ -26,13 +26,13 @@ class MailLog:
     def mailed(self, mail: str, days: float) -> list[str]:
         """Those who had it within that many days."""
         since = time.time() - days * _DAY
-        rows = self._read("mails", "SELECT person FROM mails WHERE mail = ? AND time > ?", mail, since)
+        rows = select(self._path, "mails", "SELECT person FROM mails WHERE mail = ? AND time > ?", mail, since)
         return [person for (person,) in rows]
 
     def suggested(self, people: pl.Series) -> pl.DataFrame:
         """person, candidate"""
         query = f"SELECT person, candidate FROM mailed_suggestions WHERE person IN ({','.join('?' * people.len())})"
-        rows = self._read("mailed_suggestions", query, *people)
+        rows = select(self._path, "mailed_suggestions", query, *people)
         return pl.DataFrame(rows, {"person": pl.String, "candidate": pl.String}, orient="row")
 
     def prepare(self) -> None:
@@ -45,9 +45,3 @@ class MailLog:
             database.execute("INSERT OR REPLACE INTO mails VALUES (?, ?, ?)", (mail, person, int(time.time())))
             pairs = [(person, candidate) for candidate in candidates]
             database.executemany("INSERT OR IGNORE INTO mailed_suggestions VALUES (?, ?)", pairs)
-
-    def _read(self, table: str, query: str, *values: object) -> list[tuple[str, ...]]:
-        if not select(self._path, table, "SELECT 1"):
-            return []
-        with connected(self._path) as database:
-            return database.execute(query, values).fetchall()

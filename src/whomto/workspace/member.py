@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 __all__ = ["RELATIONS", "Card", "Fact", "Filters", "Member", "Profile"]
 
 _LONGEST_LIST, _MOST_FOUND = 100, 30
+_TOO_LITTLE = "They are not in your list, since too little that you may see joins the two of you."
 
 
 @dataclass(frozen=True)
@@ -132,11 +133,18 @@ class Member:
         return Profile(person, web_address(homepage), country, facts, _card(person, self._said()))
 
     def why(self, candidate: str, **options: Unpack[ListOptions]) -> "Explanation":
-        """Without the score, and with shares as parts of 1, since a formula's score may count private contacts."""
+        """Nothing is told that rests on private rows alone: a share without evidence, or being a candidate at all.
+
+        There is no score, and shares are parts of 1, since a formula's score may count private contacts.
+        """
         self._other(candidate)
         found = self._workspace.why(self.person.id, candidate, **self._allowed(options))
-        whole = sum(abs(share.share) for share in found.shares) or 1
-        return replace(found, score=None, shares=[replace(each, share=each.share / whole) for each in found.shares])
+        shown = [share for share in found.shares if share.evidence]
+        whole = sum(abs(share.share) for share in shown) or 1
+        found = replace(found, score=None, shares=[replace(each, share=each.share / whole) for each in shown])
+        if found.status in ("no-reason", "not-a-candidate"):
+            return replace(found, status="not-a-candidate", summary=_TOO_LITTLE)
+        return found
 
     def facts(self) -> list[Fact]:
         """One's own, hidden ones too. Papers, groups and a homepage are among them."""

@@ -4,7 +4,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,8 @@ import polars as pl
 
 from whomto.errors import InputError
 from whomto.pairing.wishes import Wishes
-from whomto.workspace.database import changing, connected
+from whomto.workspace.database import changing, select
+from whomto.workspace.totals import FEWEST
 
 SEATS = {"round": pl.Int32, "group": pl.Int32, "person": pl.String}
 """The group is null for somebody who could not be seated."""
@@ -61,10 +62,14 @@ class Round:
     newcomers: bool
     people: int
     last_group: int
-    answered: int
+    answered: int | None
     """How many people said whether they met."""
-    met: int
+    met: int | None
     """How many of them did."""
+
+    def discreet(self) -> "Round":
+        """For the web app's admin: without the totals while so few have answered that they would tell who did what."""
+        return self if (self.answered or 0) >= FEWEST else replace(self, answered=None, met=None)
 
     @property
     def wishes(self) -> Wishes:
@@ -134,11 +139,7 @@ class RoundLog:
             database.execute("DELETE FROM seats WHERE round = ?", (number,))
 
     def _read(self, query: str, *values: object) -> list[Any]:
-        if not self._path.exists():
-            return []
-        with connected(self._path) as database:
-            has_rounds = database.execute("SELECT 1 FROM sqlite_schema WHERE name = 'rounds'").fetchone()
-            return database.execute(query, values).fetchall() if has_rounds else []
+        return select(self._path, "rounds", query, *values)
 
 
 def _seat(database: sqlite3.Connection, seats: pl.DataFrame) -> None:

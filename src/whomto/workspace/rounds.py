@@ -5,20 +5,20 @@ Only seats are stored. Names and reasons are worded when read, so that later opt
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from itertools import groupby
 from typing import TYPE_CHECKING, BinaryIO
 
 import polars as pl
 
-from whomto.errors import InputError, UnknownPersonError, WorkspaceError
+from whomto.errors import InputError, UnknownPersonError
 from whomto.explain.absence import ABSENT
 from whomto.network.network import Network
 from whomto.pairing.wishes import Wishes
 from whomto.workspace import output
 from whomto.workspace.database import same_ids
-from whomto.workspace.files import OWNER_ONLY, cause_of
+from whomto.workspace.locks import alone
 from whomto.workspace.people import PROFILE, Person, Reference, find
 from whomto.workspace.round_log import Round, RoundLog
 
@@ -106,6 +106,7 @@ class Rounds:
         return self._log.rounds()
 
     def get(self, number: int) -> Round:
+        self._workspace._pointer()
         return self._log.round(number)
 
     def rows(self, number: int, *, groups: range | None = None) -> pl.DataFrame:
@@ -196,19 +197,9 @@ class Rounds:
 
         return Rules(network, self._workspace._log.choices(network), wishes, _dense(network, past))
 
-    @contextmanager
-    def _alone(self) -> Iterator[None]:
+    def _alone(self) -> AbstractContextManager[None]:
         """One change of the rounds at a time, so that each knows of the one before."""
-        from filelock import FileLock
-
-        try:
-            held = FileLock(self._workspace.path / "rounds.lock", mode=OWNER_ONLY).acquire()
-        except OSError as error:
-            raise WorkspaceError(
-                f"The workspace {self._workspace.path} cannot be written: {cause_of(error)}."
-            ) from error
-        with held:
-            yield
+        return alone(self._workspace.path, "rounds")
 
 
 def _dense(network: Network, seats: pl.DataFrame) -> pl.DataFrame:

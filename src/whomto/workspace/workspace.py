@@ -20,6 +20,7 @@ from whomto.workspace.derived import ENGINE, DamagedError, open_build, open_netw
 from whomto.workspace.feedback import Feedback, FeedbackLog
 from whomto.workspace.handover import Handover
 from whomto.workspace.importing import Importing
+from whomto.workspace.jobs import Runner
 from whomto.workspace.member import Member
 from whomto.workspace.people import Reference
 from whomto.workspace.recommender import Recommender
@@ -68,7 +69,8 @@ class Workspace(Importing, Recommender):
         self._database = self.path / "choices.sqlite"
         super().__init__(FeedbackLog(self._database), progress)
         self._store, self._wishes = Store(self.path), WishLog(self._database)
-        self._handover = Handover(self._store) if serving else None
+        self.builds, self.evaluations = Runner("build", self._store), Runner("evaluation", self._store)
+        self._handover = Handover(self._store, self.builds) if serving else None
         self._connections = KeptOpen(self._database) if serving else None
         self._lock = threading.RLock()
         self._opened: _Opened | None = None
@@ -84,6 +86,14 @@ class Workspace(Importing, Recommender):
         """Record knows, interested, not-interested or clear, or a comment. Returns what now holds for the pair."""
         with same_ids(self._database):
             return super().feedback(person, candidate, verdict, comment=comment)
+
+    def has_data(self) -> bool:
+        return bool((pointer := self._store.pointer()) and pointer.tables)
+
+    def is_built(self) -> bool:
+        """Whether the lists are made from the latest data."""
+        pointer = self._store.pointer()
+        return pointer is not None and pointer.derived.get("engine") == ENGINE and "build" in pointer.derived
 
     def totals(self) -> Totals:
         """How many take part, and how much feedback they gave."""
@@ -148,7 +158,7 @@ class Workspace(Importing, Recommender):
     def _build_if_stale(self) -> None:
         """Of several callers that find it stale at once, only the first builds."""
         with self._store.writing(self._progress) as pointer:
-            if pointer.derived.get("engine") != ENGINE or "build" not in pointer.derived:
+            if not self.is_built():
                 self._build(pointer, pointer.method, pointer.weights, full=False)
 
     def _build(self, before: Pointer, name: str, weights: dict[str, float], full: bool) -> Built:

@@ -1,4 +1,4 @@
-"""The child process of a job: `python -m whomto.web.worker KIND FOLDER`. It pickles its messages to stdout."""
+"""The child process of a job: `python -m whomto.workspace.worker KIND FOLDER`. It pickles its messages to stdout."""
 
 import os
 import pickle

@@ -6,9 +6,10 @@ import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from threading import Lock, Thread
 from typing import Any, Literal
+
+from whomto.workspace.store import Store
 
 Kind = Literal["build", "evaluation"]
 State = Literal["idle", "running", "done", "failed"]
@@ -30,16 +31,19 @@ class Job:
 class Runner:
     """Runs one kind of job on one workspace, one at a time. `job` is the latest."""
 
-    def __init__(self, kind: Kind, folder: Path) -> None:
-        self.job = Job()
-        self._command = [sys.executable, "-P", "-m", "whomto.web.worker", kind, str(folder)]
+    def __init__(self, kind: Kind, store: Store) -> None:
+        self.job, self._store = Job(), store
+        self._command = [sys.executable, "-P", "-m", "whomto.workspace.worker", kind, str(store.path)]
         self._lock, self._again = Lock(), False
+        self._network: str | None = None
 
-    def start(self, *, again: bool = False) -> Job:
-        """If one is running, it does instead; or, with `again`, another follows it, since the data has changed."""
+    def start(self) -> Job:
+        """If one is running, it does instead; but another follows it if the data has changed since it started."""
         with self._lock:
+            pointer, earlier = self._store.pointer(), self._network
+            self._network = pointer.derived.get("network") if pointer else None
             if self.job.state == "running":
-                self._again |= again
+                self._again |= self._network != earlier
             else:
                 self.job = Job("running", "Starting")
                 Thread(target=self._run, daemon=True).start()
