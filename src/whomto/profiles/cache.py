@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import tempfile
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -49,7 +50,7 @@ class Cache:
             folder.mkdir(0o700, exist_ok=True)
         descriptor, draft = tempfile.mkstemp(dir=self._folder)
         with os.fdopen(descriptor, "wb") as file:
-            file.write(json.dumps([value, len(content)]).encode() + b"\n" + content)
+            file.write(json.dumps([value, len(content), _checksum(value, content)]).encode() + b"\n" + content)
         Path(draft).replace(self._folder / (_digest(key) + ending))
 
     def download(self, url: str) -> Download | None:
@@ -82,7 +83,12 @@ class Cache:
 def _read(file: Path) -> tuple[Any, bytes]:
     try:
         line, _, content = file.read_bytes().partition(b"\n")
-        value, size = json.loads(line)
+        value, size, *checksum = json.loads(line)
     except (FileNotFoundError, ValueError, TypeError):
         return None, b""
-    return (value, content) if size == len(content) else (None, b"")
+    is_whole = size == len(content) and checksum in ([], [_checksum(value, content)])  # Format 1 had none.
+    return (value, content) if is_whole else (None, b"")
+
+
+def _checksum(value: Any, content: bytes) -> int:
+    return zlib.crc32(content, zlib.crc32(json.dumps(value).encode()))

@@ -6,11 +6,13 @@ of id, a download of one's data and an erasure reach every table. `candidate` is
 
 import sqlite3
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
+
+import polars as pl
 
 from whomto.errors import WorkspaceError
 from whomto.workspace.files import OWNER_ONLY, cause_of
@@ -119,6 +121,14 @@ def select(path: Path, table: str, query: str, *values: object) -> list[Any]:
         return []
     with connected(path) as database:
         return database.execute(query, values).fetchall() if has_table(database, table) else []
+
+
+def as_frame(rows: list[Any], schema: Mapping[str, Any]) -> pl.DataFrame:
+    """Call it while `connected`, which reports a value of the wrong type as damage."""
+    try:
+        return pl.DataFrame(rows, schema=schema, orient="row")
+    except pl.exceptions.ComputeError as error:
+        raise sqlite3.DatabaseError(error) from error
 
 
 def person_columns(database: sqlite3.Connection) -> list[tuple[str, str]]:

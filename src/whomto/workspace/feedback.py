@@ -19,7 +19,7 @@ from whomto.network.names import AMBIGUOUS, find_people
 from whomto.network.network import UNDATED, Network, row_of
 from whomto.network.notes import counted, examples
 from whomto.network.tables import VERDICTS
-from whomto.workspace.database import changing, connected
+from whomto.workspace.database import as_frame, changing, connected
 
 _LONGEST_COMMENT = 10_000
 _COLUMNS = {"person": pl.String, "candidate": pl.String, "verdict": pl.String, "comment": pl.String, "time": pl.Int64}
@@ -90,7 +90,7 @@ class FeedbackLog:
             return pl.DataFrame(schema=_COLUMNS)
         with self._connection() as database:
             rows = database.execute(f"SELECT {', '.join(_COLUMNS)} FROM feedback").fetchall()
-        return pl.DataFrame(rows, schema=_COLUMNS, orient="row")
+            return as_frame(rows, _COLUMNS)
 
     def said_by(self, people: Sequence[str]) -> list[Said]:
         """Latest first."""

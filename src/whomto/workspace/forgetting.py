@@ -15,7 +15,7 @@ from whomto.network.network import Network
 from whomto.profiles.cache import Cache
 from whomto.workspace import erasure, sources
 from whomto.workspace.changes import commit, current, prepare
-from whomto.workspace.database import connected, has_table, person_columns
+from whomto.workspace.database import as_frame, connected, has_table, person_columns
 from whomto.workspace.decisions import keys_of, read_decisions
 from whomto.workspace.people import Reference, find
 from whomto.workspace.renaming import absent_as
@@ -124,7 +124,7 @@ def _erase_typed(database: sqlite3.Connection, ids: set[str], marks: set[str]) -
 
 def _naming(database: sqlite3.Connection, table: str, column: str, marks: set[str]) -> pl.Series:
     rows = database.execute(f"SELECT DISTINCT {column} FROM {table}").fetchall() if has_table(database, table) else []
-    texts = pl.Series([text for (text,) in rows], dtype=pl.String)
+    texts = as_frame(rows, {"text": pl.String})["text"]
     return texts.filter(erasure.names_one(texts, marks))
 
 

@@ -15,7 +15,7 @@ import polars as pl
 from whomto.network.accounts import digest
 from whomto.network.names import AMBIGUOUS, find_people, reference_key
 from whomto.network.succession import MARKS, Mark, identities, marks_of, named, successors
-from whomto.workspace.database import connected, person_columns, select
+from whomto.workspace.database import as_frame, connected, person_columns, select
 
 _TABLE = "CREATE TABLE IF NOT EXISTS absentees (person TEXT PRIMARY KEY, marks TEXT NOT NULL) WITHOUT ROWID"
 _FORMER = "former:"
@@ -124,4 +124,5 @@ def _held(path: Path) -> set[str]:
 
 def _ids_in(database: sqlite3.Connection) -> set[str]:
     queries = [f'SELECT DISTINCT {column} FROM "{table}"' for table, column in person_columns(database)]
-    return {person for query in queries for (person,) in database.execute(query) if person is not None}
+    rows = [row for query in queries for row in database.execute(query)]
+    return set(as_frame(rows, {"id": pl.String})["id"].drop_nulls())

@@ -177,6 +177,7 @@ class Store:
                 self._settle()
                 if (pointer := self.pointer()) is None:
                     self.commit(pointer := Pointer())
+                check_seal(self.database)
                 if not pointer.epoch:
                     with self.committing(pointer, new_epoch=True):
                         pass

@@ -1,0 +1,63 @@
+"""Made-up workspaces as releases wrote them. Every later release must open them whole, so never make them again."""
+
+import shutil
+from pathlib import Path
+
+import polars as pl
+import pytest
+from stored import staff
+
+from whomto import Workspace
+
+
+@pytest.fixture
+def opened(tmp_path, monkeypatch):
+    def opened(number):
+        shutil.unpack_archive(Path(__file__).parent / "formats" / f"{number}.zip", tmp_path)
+        return Workspace(tmp_path / "workspace")
+
+    monkeypatch.setattr("time.time", lambda: 1_800_000_000)  # Before the token expires.
+    return opened
+
+
+def facts(workspace, person):
+    return {(fact.entity, fact.own, fact.hidden) for fact in workspace.member(person).facts()}
+
+
+@pytest.mark.parametrize("renumbered", [False, True])
+def test_format_1(opened, renumbered):
+    workspace = opened(1)
+    assert {source.name for source in workspace.status().sources} == {
+        *("hr", "follows", "messages", "memberships", "posts", "papers", "bookmarks", "profiles")
+    }
+    if renumbered:
+        workspace.import_(people=staff("2134567").head(5), source="hr")
+    else:
+        assert set(workspace.recommend("Ada Okoro")["name"]) == {"Cho Park", "Eve Novak"}
+        assert workspace.member("Ada Okoro").data()["cached_pages"] == ["https://example.org/~ada"]
+    assert workspace.build().method == "cn"
+    assert workspace.feedback("Ada Okoro", "Dev Rao").comment == "From Tromsø"
+    assert workspace.feedback("Cho Park", "Eve Novak").verdict == "interested"
+    assert workspace.member("Ada Okoro").data()["homepage_reviews"][0]["accepted"]
+    assert ("Udine", False, False) in facts(workspace, "Ada Okoro")
+    assert {entity for entity, *_ in facts(workspace, "Cho Park")} == {"Hiking", "On trees"}
+
+
+@pytest.mark.parametrize("renumbered", [False, True])
+def test_format_2(opened, renumbered):
+    workspace = opened(2)
+    assert {source.name for source in workspace.status().sources} == {"people", "follows", "facts", "slack"}
+    if renumbered:  # The erased person is on this list too.
+        workspace.import_(people=staff("3456127"))
+    assert workspace.build().method == "cn"
+    assert set(workspace.people()["name"]) == {"Ada Okoro", "Ben Lind", "Dev Rao", "Eve Novak"}
+    assert [workspace.member(name).status() for name in ("Cho Park", "Finn Berg")] == ["out", "paused"]
+    assert workspace.feedback("Ada Okoro", "Dev Rao").comment == "From Tromsø"
+    assert {("Chess", False, True), ("Udine", True, False)} <= facts(workspace, "Ada Okoro")
+    assert ("#hiking", False, False) in facts(workspace, "Ben Lind")  # By the review that joined his chat account.
+    assert workspace.member("Ada Okoro").data()["homepage_reviews"][0]["accepted"]
+    assert workspace.settings().url == "https://whomto.example.org"
+    seats = workspace.rounds.rows(1).group_by("group").agg(pl.col("name").sort())
+    assert sorted(seats["name"].to_list()) == [["Ada Okoro", "Dev Rao"], ["Ben Lind", "Eve Novak"]]
+    token = (workspace.path.parent / "token.txt").read_text()
+    assert workspace.access.holder("token", token).member.person.name == "Ada Okoro"
