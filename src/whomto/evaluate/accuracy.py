@@ -116,15 +116,19 @@ def ablation(test: Backtest) -> Result:
     if "sensor" not in test.scores:
         return ABLATION.missing("The method sensor was not among those tested.")
     method, past, choices = METHODS["sensor"], test.cut.past, test.contest.choices
-    full, without = test.scores["sensor"], {}
-    for family, signals in SENSOR_FAMILIES.items():
-        if any(signal.has_data(past) for signal in signals):
-            rest = replace(method, signals=tuple(signal for signal in method.signals if signal not in signals))
-            try:
-                ranker = Ranker(past, fit(past, rest, choices), choices=choices)
-            except InputError:  # The family was all that there is.
-                continue
-            without[family] = test.scored(lists.ranked(ranker, test.people))  # The family may have held the reasons.
+    full, size = test.scores["sensor"], test.contest.model("sensor").forest.size
+
+    def scored_without(family: str) -> Scored | None:
+        rest = tuple(signal for signal in method.signals if signal not in SENSOR_FAMILIES[family])
+        try:
+            model = fit(past, replace(method, signals=rest, forest_size=size), choices)
+        except InputError:  # The family was all that there is.
+            return None
+        return test.scored(lists.ranked(Ranker(past, model, choices=choices), test.people))  # Even without a reason.
+
+    families = [family for family, signals in SENSOR_FAMILIES.items() if any(s.has_data(past) for s in signals)]
+    found = zip(families, test.contest.side_by_side(scored_without, families), strict=True)
+    without = {family: scored for family, scored in found if scored}
     changes = {family: mean(scored.ndcg() - full.ndcg()) for family, scored in without.items()}
     order = sorted(changes, key=lambda family: changes[family].value)
     clear = [family for family in order if changes[family].value + changes[family].margin < 0]
@@ -138,7 +142,7 @@ def ablation(test: Backtest) -> Result:
     rows += [[f"no {family}", *(without[family].ndcg(k).mean() for k in CUTOFFS), changes[family]] for family in order]
     notes = [
         "Each row is trained anew without one family, which adds some chance that the intervals do not show. "
-        "Candidates are found as before.",
+        "Candidates, and the number and size of the trees, are as before.",
         "; ".join(f"{family}: {_FAMILIES[family]}" for family in order).capitalize() + ".",
     ]
     if lacking := [family for family in SENSOR_FAMILIES if family not in without]:

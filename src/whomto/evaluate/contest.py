@@ -1,6 +1,10 @@
 """The methods under test, each fitted once to one network."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
 
 from whomto.errors import InputError
 from whomto.evaluate import lists
@@ -12,7 +16,11 @@ from whomto.ranking.model import Model
 from whomto.ranking.query import Query
 from whomto.ranking.ranker import Ranker
 from whomto.ranking.training import fit
+from whomto.threads import in_parallel
 
+Result = TypeVar("Result")
+
+_MOST_SIDE_BY_SIDE = 200_000  # People.
 POPULAR = "popular"
 SIMPLE_RULES = ("cn", "jc", "aa", POPULAR)
 WALK = "rsr"
@@ -54,6 +62,11 @@ class Contest:
             except InputError:
                 return False
         return name in self._models
+
+    def side_by_side(self, work: Callable[[str], Result], names: Iterable[str]) -> Iterator[Result]:
+        """Like `map`, for work that fits a model. Learning takes one thread, but each fit holds a copy of the past."""
+        with threadpool_limits(1, "blas"):  # Or else the first fit to end would lift the others' limit.
+            yield from (in_parallel if self.network.size <= _MOST_SIDE_BY_SIDE else map)(work, names)
 
     def model(self, name: str) -> Model:
         return self._models[name]

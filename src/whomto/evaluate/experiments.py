@@ -52,10 +52,10 @@ def evaluate(
         headline, notes = f"The lists cannot be tested against the past. {lack}", []
         steps = [*_lacking(_ON_THE_BACKTEST, lack), partial(reach.spread, today, names[0], None)]
     else:
-        for done, name in enumerate(names):
-            progress("Testing methods", done, len(names))
-            test.run(name)
-        progress("Testing methods", len(names), len(names))
+        progress("Testing methods", 0, len(names))
+        for done, _ in enumerate(test.contest.side_by_side(test.contest.enter, names)):
+            test.run(names[done])
+            progress("Testing methods", done + 1, len(names))
         headline, notes = accuracy.headline(test), test.notes()
         if test.lead != names[0]:
             notes.insert(0, f"The method {names[0]} has no data to work with, so the figures are those of {test.lead}.")

@@ -77,6 +77,12 @@ class Forest(NamedTuple):
             shares,
         )
 
+    @property
+    def size(self) -> tuple[int, int] | None:
+        """The number of trees, and the most leaves in one."""
+        leaves = np.count_nonzero(self.leaf_values, axis=1)
+        return (len(leaves), max(int(leaves.max()), 2)) if len(leaves) else None
+
     def scores(self, features: Array) -> Array:
         """`features` is float32 with shape (features, rows)."""
         return self._run(features, 0)[0]

@@ -32,6 +32,7 @@ _BINS = {
     "verbose": -1,
 }
 _LIGHTGBM = _BINS | {"deterministic": True, "force_col_wise": True}
+_MART = {"objective": "lambdarank", "learning_rate": 0.05, "feature_fraction": 0.7, "eval_at": [10]}
 _CORRECTIONS = {
     "num_leaves": 8,
     "learning_rate": 0.12,
@@ -98,25 +99,22 @@ def _corrections(examples: Examples, linear: Linear) -> Trees:
     return [_scaled(tree, 0.5) for tree in _trees(booster)]
 
 
-def mart(examples: Examples) -> Trees:
-    """SENSOR's ranker. The size and number of the trees are those that rank held-out people best."""
+def mart(examples: Examples, size: tuple[int, int] | None = None) -> Trees:
+    """SENSOR's ranker. Unless given, the `size` (trees, leaves) is the one that ranks held-out people best."""
+    rows, size = _dataset(examples).construct(), size or _best_size(examples)
+    if size is None or not _can_split(rows):
+        return []
+    return _trees(lightgbm.train(_LIGHTGBM | _MART | {"num_leaves": size[1]}, rows, size[0]))
+
+
+def _best_size(examples: Examples) -> tuple[int, int] | None:
     train, held_out = examples.split()
     if min(len(train.query_sizes), len(held_out.query_sizes)) < 3:
         train = held_out = examples
-    settings = {"objective": "lambdarank", "learning_rate": 0.05, "feature_fraction": 0.7, "eval_at": [10]}
-    sizes = (8, MAX_LEAVES)
-    tried = filter(None, in_parallel(lambda size: _boost(train, held_out, settings | {"num_leaves": size}, 300), sizes))
-    best = max(tried, key=lambda booster: booster.best_score["valid_0"]["ndcg@10"], default=None)
-    if best is None:
-        return []
+    tried = in_parallel(lambda leaves: _boost(train, held_out, _MART | {"num_leaves": leaves}, 300), (8, MAX_LEAVES))
+    best = max(filter(None, tried), key=lambda booster: booster.best_score["valid_0"]["ndcg@10"], default=None)
     # A few dozen people cannot tell 5 trees from 50, and too few cost more than too many.
-    return _trees(
-        lightgbm.train(
-            _LIGHTGBM | settings | {"num_leaves": best.params["num_leaves"]},
-            _dataset(examples),
-            max(best.best_iteration, _FEWEST_TREES),
-        )
-    )
+    return (max(best.best_iteration, _FEWEST_TREES), best.params["num_leaves"]) if best else None
 
 
 def svm(examples: Examples) -> Linear:
@@ -157,10 +155,14 @@ def _boost(
 ) -> lightgbm.Booster | None:
     """None if no feature can be split on."""
     rows = _dataset(train, start).construct()
-    if not any(rows.feature_num_bin(feature) for feature in range(len(train.features))):
+    if not _can_split(rows):
         return None
     checks, stop = [_dataset(held_out, start, rows)], lightgbm.early_stopping(30, verbose=False)
     return lightgbm.train(_LIGHTGBM | settings, rows, rounds, checks, feval=metric, callbacks=[stop])
+
+
+def _can_split(rows: lightgbm.Dataset) -> bool:
+    return any(rows.feature_num_bin(feature) for feature in range(rows.num_feature()))
 
 
 def _dataset(examples: Examples, start: Linear | None = None, like: lightgbm.Dataset | None = None) -> lightgbm.Dataset:

@@ -31,6 +31,8 @@ class Method:
     learner: Learner
     signals: tuple[Signal, ...]
     routes: tuple[str, ...] = ()
+    forest_size: tuple[int, int] | None = None
+    """The trees and leaves of `mart`, if it is not to search for them."""
 
 
 _EVERYTHING = tuple(chain(*FAMILIES.values()))

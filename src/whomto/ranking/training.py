@@ -170,6 +170,6 @@ def _learn(method: Method, model: Model, examples: Examples) -> Model:
     elif method.learner == "svm":
         linear, trees = learners.svm(examples), []
     else:
-        trees = learners.mart(examples)
+        trees = learners.mart(examples, method.forest_size)
         linear = Linear.squashing(examples.features).weighing(rule * (not trees))
     return model._replace(linear=linear, forest=Forest.of(trees, topics_of(model.signals)[1].tolist()))
