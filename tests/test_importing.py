@@ -320,3 +320,11 @@ def test_family_name_first_means_the_same_person_in_every_table(tmp_path):
     follows = pl.DataFrame({"source": ["Doe, Jane"], "target": ["Ben Ito"]})
     workspace.import_(people=pl.DataFrame({"id": ["1", "2"], "name": ["Doe, Jane", "Ito, Ben"]}), follows=follows)
     assert [card.person.id for card in workspace.member("Jane Doe").known()] == ["2"]
+
+
+def test_authors_who_all_have_initials_lead_to_the_review(workspace, tmp_path):
+    (bibliography := tmp_path / "papers.bib").write_text("@article{a, title={Maps}, author={Okoro, A. and Li, Q.}}")
+    workspace.import_(attendees=staff().select("name"))
+    assert "whomto duplicates" in workspace.import_(bibliography).advice
+    workspace.resolve("person", "A. Okoro", "Ada Okoro", True)
+    assert "only initials (whomto duplicates)" in workspace.status().advice[0]

@@ -218,3 +218,16 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_time(tmp_path, 
     assert run.returncode == 0, run.stderr
     for line, (name, (_, limit)) in zip(run.stdout.splitlines(), PAST_LIMITS.items(), strict=True):
         assert line.startswith(f"{Path(name)} is past the limit") and limit in line
+
+
+def test_a_path_may_start_at_the_home_folder(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    (tmp_path / "people.csv").write_text("name\nAl Roy\n")
+    assert read_paths([Path("~/people.csv")]).tables["people"].height == 1
+
+
+def test_an_old_workbook_says_how_to_save_it(tmp_path):
+    (path := tmp_path / "staff.xls").write_bytes(b"\xd0\xcf\x11\xe0")
+    with pytest.raises(InputError, match=r"Save it as \.xlsx or CSV"):
+        read_paths([path])

@@ -71,6 +71,8 @@ def pair(
         tell("Nothing was recorded.")
     elif draft:
         tell(f"Members see nothing until: whomto rounds --publish {paired.numbers[0]}")
+    else:
+        tell("Members see it in the web app, where the admin can print cards. `whomto send round` mails it.")
 
 
 @app.command("rounds")

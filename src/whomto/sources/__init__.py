@@ -52,7 +52,7 @@ def read_paths(paths: Sequence[Path], options: Options | None = None) -> Reading
         tables, files = _plain_tables(search.sheets(paths), options, notes)
         exports = search.exports()
     for export in exports:
-        name = ", ".join(export.files) if 0 < len(export.files) <= 2 else export.system
+        name = ", ".join(file.rstrip("/") for file in export.files) if 0 < len(export.files) <= 2 else export.system
         files += [FileRead(name, table, rows.height) for table, rows in export.tables.items() if rows.height]
         notes += export.notes
     return _unless_empty(Reading(tables, files, notes, exports))

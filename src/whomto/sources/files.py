@@ -1,5 +1,6 @@
 """From files, folders and zips to other systems' exports and to sheets."""
 
+import os
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -20,6 +21,7 @@ from whomto.sources.sheet import Sheet
 from whomto.sources.streams import AnyPath, read_head, readable
 
 _DELIMITED = (".csv", ".tsv", ".txt", ".gz")
+_OTHER_WORKBOOKS = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers")
 _HIDDEN = (".", "~$", "__MACOSX")  # ~$ starts the lock file of an open workbook.
 
 
@@ -44,8 +46,9 @@ class Search:
         self._headers: dict[str, list[str]] = {}
 
     def sheets(self, paths: Sequence[Path]) -> Iterator[Sheet]:
-        self._named = {Path(path).resolve() for path in paths}
-        for path in map(Path, paths):
+        paths = [Path(os.path.expanduser(path)) for path in paths]  # noqa: PTH111 Path's own raises on ~$lock.xlsx.
+        self._named = {path.resolve() for path in paths}
+        for path in paths:
             with readable(str(path)):
                 if not path.exists():
                     raise InputError(f"{path} does not exist. Check the path.")
@@ -143,6 +146,9 @@ class Search:
             sheets = [read_parquet(path)]
         elif ending == ".zip":
             notes.append(f"{path} was left out: it is a zip in a zip. Unpack the outer one, and import its folder.")
+            return
+        elif ending in _OTHER_WORKBOOKS:
+            notes.append(f"{path} was left out: this kind of workbook is not read. Save it as .xlsx or CSV.")
             return
         elif path.is_file() and self._claim(path, read_head(path)):
             return

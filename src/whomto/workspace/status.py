@@ -14,6 +14,11 @@ _NOTHING_JOINS = (
     "topics, or import a chat export, follows, groups, facts or papers."
 )
 
+_NO_AUTHOR_LISTED = (
+    "No author has the full name of anybody on the list, so nobody can get a list. `whomto duplicates` shows who "
+    "they may be. Or add affiliations or topics."
+)
+
 
 @dataclass(frozen=True)
 class Source:
@@ -67,11 +72,12 @@ def lack(network: Network) -> str | None:
         return "Nobody can get a list, since everybody listed is inactive or without consent."
     if network.eligible.sum() == 1:
         return "Only one person takes part, so there is nobody to suggest. Import more people."
-    has_rows = any(
-        network[t].height for t in ("follows", "messages", "memberships", "facts", "authorships", "bookmarks")
-    )
+    has_rows = any(network[table].height for table in ("follows", "messages", "memberships", "facts", "bookmarks"))
     has_values = any(map(network.has, ("manager", "department", "title", "country", "timezone", "latitude")))
-    return None if has_rows or has_values else _NOTHING_JOINS
+    authors = network["authorships"]["person"]
+    if has_rows or has_values or network.people["eligible"].gather(authors).any():
+        return None
+    return _NO_AUTHOR_LISTED if len(authors) else _NOTHING_JOINS
 
 
 def _evidence(network: Network) -> list[Evidence]:
@@ -132,7 +138,10 @@ def _advice(network: Network, signals: list[Evidence], people: int, waiting: int
         unless_most(known["Roles"], "Add departments and titles to the staff list", "neither")
         unless_most(known["Groups"], "Import channels or groups", "none", in_chat=True)
     else:
-        unless_most(known["Papers"], "Import a bibliography, or run `whomto profiles enrich`", "no paper")
+        more = "Import a bibliography"
+        if network["papers"].height:
+            more = "Join authors who have only initials (whomto duplicates), import more papers"
+        unless_most(known["Papers"], f"{more}, or run `whomto profiles enrich`", "no paper")
         unless_most(known["Facts"], "Add affiliations and topics, or run `whomto profiles find`", "no fact")
     links = {"follows": "follows", "messages": "messages", "papers": "authorships"}.get(network.link_kind)
     if links and (network[links]["time"] == UNDATED).all():
