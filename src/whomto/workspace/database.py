@@ -85,8 +85,7 @@ def changing(path: Path) -> Iterator[sqlite3.Connection]:
     with connected(path) as database, database:
         database.execute("PRAGMA secure_delete = ON")
         database.execute("BEGIN IMMEDIATE")
-        if (epoch := _EPOCH.get()) is not None and epoch != epoch_in(database):
-            raise WorkspaceError("Ids changed, or somebody was erased, just now. Nothing was saved, so try again.")
+        check_same_ids(database)
         yield database
 
 
@@ -102,6 +101,11 @@ def same_ids(path: Path) -> Iterator[None]:
         yield
     finally:
         _EPOCH.reset(token)
+
+
+def check_same_ids(database: sqlite3.Connection) -> None:
+    if (epoch := _EPOCH.get()) is not None and epoch != epoch_in(database):
+        raise WorkspaceError("Ids changed, or somebody was erased, just now. Nothing was saved, so try again.")
 
 
 def epoch_in(database: sqlite3.Connection) -> int:

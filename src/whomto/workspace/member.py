@@ -59,7 +59,8 @@ class Member:
     """Others are given by their exact ids. Whoever is absent or unknown gets one and the same answer."""
 
     def __init__(self, workspace: "Workspace", person: Reference) -> None:
-        self._workspace, network = workspace, workspace._open().network
+        self._workspace, self._opened = workspace, workspace._open()
+        network = self._opened.network
         if not network.people["member"][row := find(network, person)]:
             raise UnknownPersonError(ABSENT)
         self.person = Person.at(network, row)
@@ -87,6 +88,10 @@ class Member:
     def advice(self, **options: Unpack[ListOptions]) -> str | None:
         """Why the list is empty; None if it is not."""
         return self._workspace.advice(self.person.id, **self._allowed(options))
+
+    def is_alone(self) -> bool:
+        """Whether nobody else takes part."""
+        return int(self._taking_part()[0].eligible.sum()) == 1
 
     def filters(self) -> Filters:
         network, me = self._taking_part()
@@ -139,6 +144,7 @@ class Member:
         """
         self._other(candidate)
         found = self._workspace.why(self.person.id, candidate, **self._allowed(options))
+        self._check_myself()
         shown = [share for share in found.shares if share.evidence]
         whole = sum(abs(share.share) for share in shown) or 1
         found = replace(found, score=None, shares=[replace(each, share=each.share / whole) for each in shown])
@@ -148,7 +154,9 @@ class Member:
 
     def facts(self) -> list[Fact]:
         """One's own, hidden ones too. Papers, groups and a homepage are among them."""
-        return self._facts().all()
+        facts = self._facts().all()
+        self._check_myself()
+        return facts
 
     def add_fact(self, relation: str, entity: str, year: int | None = None, end_year: int | None = None) -> None:
         with self._as_myself():
@@ -173,16 +181,22 @@ class Member:
         """All that the workspace holds on the person, ready for JSON."""
         from whomto.workspace.download import held_on
 
-        return held_on(self._workspace, self.person.id) | {"status": self.status()}
+        data = held_on(self._workspace, self.person.id) | {"status": self.status()}
+        self._check_myself()
+        return data
 
     @contextmanager
     def _as_myself(self) -> Iterator[None]:
-        """For a change, since an import may have given the id to somebody else."""
         with same_ids(self._workspace._database):
+            self._check_myself()
+            yield
+
+    def _check_myself(self) -> None:
+        """Before a change, and after reading what is private: an import may have given the id to somebody else."""
+        if self._workspace._open() is not self._opened:
             now = Member(self._workspace, self.person.id)
             if now.person.name != self.person.name and (now.email is None or now.email != self.email):
                 raise UnknownPersonError(ABSENT)
-            yield
 
     def _facts(self) -> OwnFacts:
         opened = self._workspace._open()
@@ -190,7 +204,9 @@ class Member:
         return OwnFacts(self._workspace._wishes, self.person.id, imported)
 
     def _said(self) -> dict[str, Said]:
-        return {said.candidate: said for said in self._workspace._log.said_by([self.person.id])}
+        rows = self._workspace._log.said_by([self.person.id])
+        self._check_myself()
+        return {said.candidate: said for said in rows}
 
     def _taking_part(self) -> tuple[Network, int]:
         network = self._workspace._network()

@@ -27,6 +27,7 @@ from whomto.profiles.scholarly import OpenAlex, Orcid
 from whomto.profiles.search import Search, Services
 from whomto.progress import Progress
 from whomto.workspace import output
+from whomto.workspace.database import same_ids
 from whomto.workspace.enriching import Enriched, plan, to_stderr
 from whomto.workspace.enriching import Missing as Missing
 from whomto.workspace.files import replaced
@@ -156,14 +157,15 @@ class Profiles:
         """
         from whomto.profiles.extract import extract_facts
 
-        with output.opened(out, json_lines=False) if out else nullcontext() as write:
-            people, pages, missing, notes = self._pages(folder)
-            files = {name: Path(path) if path else None for name, path in (("ror", ror), ("model", model))}
-            facts = extract_facts(people, pages, tagger=tagger, progress=self._progress, **files)
-            if write:
-                write([facts])
-        if folder is None:
-            self._import({"facts": facts}, SOURCE)
+        with same_ids(self._store.database) if folder is None else nullcontext():
+            with output.opened(out, json_lines=False) if out else nullcontext() as write:
+                people, pages, missing, notes = self._pages(folder)
+                files = {name: Path(path) if path else None for name, path in (("ror", ror), ("model", model))}
+                facts = extract_facts(people, pages, tagger=tagger, progress=self._progress, **files)
+                if write:
+                    write([facts])
+            if folder is None:
+                self._import({"facts": facts}, SOURCE)
         return Extracted(facts, len(pages), missing, notes)
 
     def enrich(

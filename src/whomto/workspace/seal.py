@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from whomto.errors import WorkspaceError
-from whomto.workspace.database import changing, connected, epoch_in, has_table
+from whomto.workspace.database import changing, check_same_ids, connected, epoch_in, has_table
 
 _SEALED = ("statuses", "hidden_facts", "own_facts", "forgotten", "settings", "decisions", "absentees")
 
@@ -32,6 +32,7 @@ def check_seal(path: Path) -> None:
         with connected(path) as database, database:
             database.execute("BEGIN")
             _verify(database)
+            check_same_ids(database)
 
 
 def check_epoch(path: Path, needed: int) -> None:

@@ -1,0 +1,308 @@
+"""Kills, full disks, writers at once and damaged files. WHOMTO_FAULTS=all kills 200 times, and tries all damage."""
+
+import multiprocessing
+import os
+import random
+import shutil
+import signal
+import sqlite3
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
+from itertools import count
+from unittest.mock import patch
+
+import polars as pl
+import pytest
+from networks import table
+from stored import NAMES, filled, staff, state, typed
+
+from whomto import UnknownPersonError, WhomtoError, Workspace, WorkspaceError
+from whomto.network.compiling import kernel
+from whomto.profiles.cache import Cache
+
+ALL = os.environ.get("WHOMTO_FAULTS") == "all"
+VERDICT = {"person": ["Eve Novak"], "candidate": ["Ada Okoro"], "verdict": ["interested"]}
+WRITERS = {
+    "import": lambda workspace: workspace.import_(
+        follows=pl.DataFrame({"source": ["1"], "target": ["5"]}), feedback=pl.DataFrame(VERDICT)
+    ),
+    "renumber": lambda workspace: workspace.import_(people=staff("3456127")),
+    "build": lambda workspace: workspace.build("cn"),
+    "pair": lambda workspace: len(workspace.rounds.all()) == 1 and workspace.rounds.pair(),
+    "forget": lambda workspace: workspace.forget("Dev Rao"),
+}
+READERS = {
+    "recommend": lambda workspace: workspace.recommend_all(),
+    "status": lambda workspace: workspace.status(),
+    "duplicates": lambda workspace: workspace.duplicates(),
+    "download": lambda workspace: workspace.member("Ada Okoro").data(),
+    "rounds": lambda workspace: [workspace.rounds.rows(each.number) for each in workspace.rounds.all()],
+    "totals": lambda workspace: workspace.totals(),
+    "invite": lambda workspace: workspace.access.links(),
+    "settings": lambda workspace: workspace.settings(),
+    "review": lambda workspace: workspace.profiles.review(),
+}
+posix = pytest.mark.skipif(os.name != "posix", reason="POSIX signals and limits")
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    workspace, _ = filled(tmp_path_factory.mktemp("whole"))
+    workspace.build()
+    return workspace.path
+
+
+@pytest.fixture
+def copy(whole, tmp_path):
+    numbers = count()
+    return lambda: shutil.copytree(whole, tmp_path / str(next(numbers)))
+
+
+def shown(path):
+    return set(Workspace(path).people()["name"])
+
+
+def with_steps(step, work):
+    """Call `step` before each change to the disk."""
+    connect = sqlite3.connect
+
+    def traced(*given, **options):
+        database = connect(*given, **options)
+        database.set_trace_callback(lambda sql: sql.startswith(("BEGIN IMM", "DELETE", "COMMIT", "VACUUM")) and step())
+        return database
+
+    with ExitStack() as stack:
+        stack.enter_context(patch("sqlite3.connect", traced))
+        for name in ("fsync", "replace", "mkdir", "rmdir"):
+            real = getattr(os, name)
+            stack.enter_context(patch.object(os, name, lambda *a, real=real, **k: (step(), real(*a, **k))[1]))
+        work()
+
+
+def killed(path, writer, at, delay):
+    """The delay lets the kill land inside a write or a commit."""
+    steps, timer = count(), threading.Timer(delay, os.kill, (os.getpid(), signal.SIGKILL))
+    with_steps(lambda: next(steps) == at and timer.start(), lambda: WRITERS[writer](Workspace(path)))
+    timer.join()
+
+
+def short_of_space(path, writer, size):
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+    try:
+        WRITERS[writer](Workspace(path))
+    except WorkspaceError as error:
+        sys.exit(3 if "cannot be" in str(error) and "damaged" not in str(error) else 4)
+
+
+def exit_code(work, *given):
+    """In a fork of a process that has only imported, since Polars' threads do not survive one."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["pytest", "whomto.workspace.building", "whomto.pairing.plan", "filelock"])
+    child = context.Process(target=work, args=given)
+    child.start()
+    child.join()
+    return child.exitcode
+
+
+@posix
+@pytest.mark.parametrize("writer", WRITERS)
+def test_a_kill_leaves_the_old_workspace_or_the_new(copy, writer):
+    draw, steps, old = random.Random(writer), count(), state(done := copy())
+    with_steps(lambda: next(steps), lambda: WRITERS[writer](Workspace(done)))
+    new, last = state(done), next(steps)
+    assert new != old
+    for _ in range(40 if ALL else 1):
+        path = copy()
+        assert exit_code(killed, path, writer, draw.randrange(last), draw.uniform(0, 0.002)) == -signal.SIGKILL
+        assert state(path) in (old, new)
+        assert shown(path) <= shown(done) | {"Dev Rao"}
+        WRITERS[writer](Workspace(path))
+        assert state(path) == new
+        assert writer != "forget" or not any(b"Dev Rao" in file.read_bytes() for file in path.rglob("*.*"))
+
+
+@posix
+@pytest.mark.parametrize("writer", WRITERS if ALL else ["renumber"])
+def test_a_write_that_fails_is_a_message_and_changes_nothing(copy, writer):
+    for size in (0, 1500, 3000, 8000) if ALL else (8000,):
+        old = state(path := copy())
+        assert exit_code(short_of_space, path, writer, size) == 3
+        assert state(path) == old
+        WRITERS[writer](Workspace(path))
+
+
+def test_what_is_typed_while_two_writers_renumber_stays_with_its_person(copy):
+    server = Workspace(path := copy(), serving=True)
+
+    def renumber(orders):
+        for ids in orders * (10 if ALL else 1):
+            Workspace(path).import_(people=staff(ids))
+
+    with ThreadPoolExecutor() as pool:
+        writers, said = [pool.submit(renumber, orders) for orders in (["3456127"], ["6543217"])], None
+        while not (said and all(writer.done() for writer in writers)):
+            with suppress(WorkspaceError, UnknownPersonError):  # Asked to try again.
+                server.feedback("Eve Novak", "Ben Lind", comment=(text := str(random.random())))
+                said = text
+    assert [writer.result() for writer in writers] == [None, None]
+    assert Workspace(path).feedback("Eve Novak", "Ben Lind").comment == said
+    assert len(typed(path)["feedback"]) == 2
+
+
+def test_facts_are_not_stored_under_ids_that_changed_while_they_were_extracted(copy, monkeypatch):
+    def extract_facts(*_, **__):
+        WRITERS["renumber"](Workspace(path))
+        return table("facts", [("1", "education", "Oslo")])
+
+    monkeypatch.setattr("whomto.profiles.extract.extract_facts", extract_facts)
+    with pytest.raises(WorkspaceError, match="try again"):
+        Workspace(path := copy()).profiles.extract()
+
+
+def test_nothing_is_read_or_written_under_an_id_that_has_just_passed_on(copy):
+    path = copy()
+    ada = Workspace(path).member("Ada Okoro")
+
+    def renumber(stage, *_):
+        if stage == "Finding things to talk about":
+            WRITERS["renumber"](Workspace(path))
+
+    with pytest.raises(WorkspaceError, match="try again"):
+        Workspace(path, progress=renumber).rounds.pair()
+    for verb in (lambda: ada.set_status("out"), ada.data, ada.facts):
+        with pytest.raises(UnknownPersonError):
+            verb()
+    assert len(Workspace(path).rounds.all()) == 1
+    assert shown(path) == {"Ada Okoro", "Ben Lind", "Dev Rao", "Eve Novak"}
+
+
+def damage(file, how, draw):
+    content = bytearray(file.read_bytes())
+    file.unlink()
+    if how == "flipped":
+        content[draw.choice([at for at, byte in enumerate(content) if byte])] ^= 1 << draw.randrange(8)
+    if how != "deleted":
+        file.write_bytes({"flipped": content, "emptied": b"", "cut": content[: draw.randrange(len(content))]}[how])
+
+
+def follow(advice, path, whole):
+    """Do as a message says, and give the workspace that comes of it."""
+    if "build --full" in advice:
+        Workspace(path).build(full=True)
+    elif "Import the source 'slack' again" in advice:
+        Workspace(path).import_(whole.parent / "slack.zip")
+    elif "Import the people table again" in advice:
+        Workspace(path).import_(people=staff())
+    elif "table again" in advice:
+        Workspace(path).import_(*whole.glob(f"data/{advice.split()[-3]}-*/*"))
+    elif "copy choices.sqlite" in advice:
+        (new := path.with_suffix(".new")).mkdir()
+        shutil.copy(path / "choices.sqlite", new)
+        Workspace(path := new).import_(people=staff())
+    else:
+        assert "Only it knows who has opted out" in advice
+        shutil.copy(whole / "choices.sqlite", path)
+    return path
+
+
+@pytest.mark.parametrize("how", ["deleted", "emptied", "cut", "flipped"])
+def test_damage_does_no_harm_or_says_what_to_do(whole, copy, how):
+    draw, people = random.Random(how), shown(whole)
+    names = sorted(file.relative_to(whole) for file in whole.rglob("*") if file.is_file() and file.stat().st_size)
+    for name in names if ALL else draw.sample(names, 2):
+        damage((path := copy()) / name, how, draw)
+        for verb in [*READERS.values(), WRITERS["import"], WRITERS["build"]] if ALL else READERS.values():
+            try:
+                verb(Workspace(path))
+            except WorkspaceError as error:
+                verb(Workspace(path := follow(str(error), path, whole)))
+        assert shown(path) == people, name
+        assert how == "flipped" or typed(path)["statuses"] == typed(whole)["statuses"]
+
+
+@pytest.mark.parametrize("how", ["deleted", "emptied", "changed", "a status changed", "a hash lost"])
+def test_nobody_comes_back_through_lost_choices(copy, how):
+    server = Workspace(path := copy())
+    server.people()
+    if how in ("deleted", "emptied"):
+        damage(path / "choices.sqlite", how, random.Random())
+    elif how == "changed":
+        (path / "choices.sqlite").write_bytes((path / "choices.sqlite").read_bytes().replace(b"3out", b"7out"))
+    else:
+        with closing(sqlite3.connect(path / "choices.sqlite", isolation_level=None)) as database:
+            database.execute("DELETE FROM forgotten" if "hash" in how else "UPDATE statuses SET status = 'in'")
+    for verb in (READERS | WRITERS).values():
+        with pytest.raises(WorkspaceError, match=r"choices\.sqlite is damaged or missing.*--opt-in"):
+            verb(Workspace(path))
+    with suppress(WorkspaceError):
+        assert "Cho Park" not in server.people()["name"]
+    with pytest.raises(WorkspaceError, match="damaged or missing"):
+        server.import_(people=staff())
+
+
+def test_a_backup_from_before_a_renumbering_is_refused_and_works_in_a_new_folder(whole, copy, tmp_path):
+    WRITERS["renumber"](Workspace(path := copy()))
+    (tmp_path / "new").mkdir()
+    for folder in (path, tmp_path / "new"):
+        shutil.copy(whole / "choices.sqlite", folder)
+    with pytest.raises(WorkspaceError, match="wrong people"):
+        shown(path)
+    for people in (staff(), staff("3456127")):
+        Workspace(tmp_path / "new").import_(people=people)
+    assert shown(tmp_path / "new") == set(NAMES) - {"Cho Park", "Finn Berg", "Gus Quillon"}
+
+
+def test_several_damaged_sources_do_not_each_ask_for_the_other(copy):
+    shutil.rmtree((path := copy()) / "data")
+    with pytest.raises(WorkspaceError, match=r"slack.*copy choices\.sqlite"):
+        Workspace(path).build(full=True)
+
+
+def test_a_changed_pointer_is_refused_or_means_the_same(copy):
+    file, draw = (path := copy()) / "whomto.json", random.Random(0)
+    text, pointer = file.read_bytes(), Workspace(path)._store.pointer()
+    for _ in range(5000 if ALL else 100):
+        damage(file, draw.choice(["flipped"] * 9 + ["cut"]), draw)
+        with suppress(WorkspaceError):
+            assert Workspace(path)._store.pointer() == pointer
+        file.write_bytes(text)
+
+
+def test_every_verb_refuses_a_newer_format(copy):
+    ((path := copy()) / "whomto.json").write_text('{"format": 3}')
+    before = typed(path)
+    access = {"revoke": lambda workspace: workspace.access.revoke(admin=True), "round": lambda w: w.rounds.get(1)}
+    for verb in (READERS | WRITERS | access).values():
+        with pytest.raises(WhomtoError, match="Upgrade"):
+            verb(Workspace(path))
+    assert typed(path) == before
+
+
+def test_a_value_of_the_wrong_type_is_damage(copy):
+    with closing(sqlite3.connect((path := copy()) / "choices.sqlite", isolation_level=None)) as database:
+        database.execute("UPDATE feedback SET person = CAST(person AS BLOB)")  # One bit tells the two apart.
+    for verb in (READERS["recommend"], WRITERS["renumber"]):
+        with pytest.raises(WorkspaceError, match="damaged"):
+            verb(Workspace(path))
+
+
+def test_a_changed_cache_entry_counts_as_absent(tmp_path):
+    cache = Cache(tmp_path, "1")
+    cache.keep_note("found", [{"url": "https://example.org/"}])
+    (file,) = tmp_path.glob("*/*")
+    file.write_bytes(file.read_bytes().replace(b"url", b"urm"))
+    assert cache.note("found") is None
+
+
+def test_a_kernel_whose_cache_was_cut_is_compiled_again(tmp_path, monkeypatch):
+    def twice(number):
+        return 2 * number
+
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    assert kernel(twice)(1) == 2
+    damage(next(tmp_path.rglob("*.nbi")), "emptied", random.Random())
+    assert [kernel(twice)(2), (cached := kernel(twice))(3), len(cached.stats.cache_hits)] == [4, 6, 1]
