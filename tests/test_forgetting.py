@@ -199,3 +199,14 @@ def test_somebody_who_shares_their_address_stays(tmp_path):
 def test_forgetting_somebody_again_is_no_error(workspace):
     workspace.forget("dq7734")
     assert [workspace.forget(text).rows for text in ("dq7734", "Quillon, Dara", "d.quillon@example.org")] == [0, 0, 0]
+
+
+def test_an_institution_of_their_name_stays_and_a_likely_byline_is_pointed_out(tmp_path):
+    workspace, place = Workspace(tmp_path / "w"), "Simon Fraser University"
+    workspace.import_(attendees=pl.DataFrame({"name": ["Simon Fraser", "Eve Novak"], "affiliation": ["Udine", place]}))
+    (tmp_path / "works.bib").write_text("@article{a, title={On trees}, author={Fraser, S. and Novak, Eve}, year=2020}")
+    workspace.import_(tmp_path / "works.bib")
+    assert workspace.forget("Simon Fraser").similar == ["S. Fraser"]
+    workspace.forget("S. Fraser")
+    assert workspace.people()["institution"].to_list() == [place]
+    assert workspace._network().people["name"].to_list() == ["Eve Novak"]

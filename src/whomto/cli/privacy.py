@@ -74,3 +74,5 @@ def forget(
     with opened(folder, threads) as workspace:
         found = workspace.forget(person)
     tell(f"Erased {found.name} and {found.rows:,} rows. Your own exports and backups still hold them.")
+    if found.similar:
+        tell(f"These may be the same person, and were kept: {', '.join(found.similar)}. Forget each one that is.")

@@ -20,6 +20,12 @@ def open_questions(accounts: pl.DataFrame, entities: pl.DataFrame, decisions: li
     return pl.concat([_open_people(accounts, decisions), _open_entities(entities, decisions)])
 
 
+def resembling(accounts: pl.DataFrame, decisions: list[Row], person: str) -> list[str]:
+    """The ids of those who may be this person, as long as no review has said."""
+    pairs = _open_people(accounts, decisions).select("left", "right").drop_nulls().rows()
+    return sorted({other for pair in pairs if person in pair for other in pair} - {person})
+
+
 def namesakes(accounts: pl.DataFrame, decisions: list[Row]) -> list[Pair]:
     """The open pairs with one full name, unless a third account has it on the list of either."""
     crowded = accounts.filter(pl.col("node").n_unique().over("side", "name_key") > 1, pl.col("name_key") != "")[

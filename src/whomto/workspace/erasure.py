@@ -25,6 +25,8 @@ _TABLE = "CREATE TABLE IF NOT EXISTS forgotten (mark TEXT PRIMARY KEY) WITHOUT R
 _WORDS_IN_A_NAME = range(2, 5)
 _COLUMNS = {"space": pl.String, "id": pl.String, "name": pl.String, "mail": pl.String}
 _ENDS = REFERENCES | {"people": [], "feedback": ["person", "candidate"]}
+# Simon Fraser University stays when a Simon Fraser is erased.
+_INSTITUTIONS = ["university", "universitat", "college", "school", "institute", "institut", "hospital", "society"]
 _LABELS = {
     "people": ("department", "title", "affiliation"),
     "attendees": ("affiliation",),
@@ -124,7 +126,8 @@ def names_one(texts: pl.Series, marks: set[str]) -> pl.Series:
     ]
     for length in _WORDS_IN_A_NAME:
         run = pl.concat_str((pl.col("word").shift(-step) for step in range(length)), separator=" ")
-        runs = words.with_columns(run=run).filter(pl.col("text") == pl.col("text").shift(1 - length))
+        is_eponym = pl.col("word").shift(-length).is_in(_INSTITUTIONS) & (text == text.shift(-length))
+        runs = words.with_columns(run=run).filter(text == text.shift(1 - length), ~is_eponym.fill_null(False))
         found.append(runs.filter(_among(runs, marks, _mark("name", "run")))["text"])
     return texts.is_in(pl.concat(found).implode()).fill_null(False)
 

@@ -17,6 +17,7 @@ from whomto.workspace import erasure, sources
 from whomto.workspace.changes import commit, current, prepare
 from whomto.workspace.database import as_frame, connected, has_table, person_columns
 from whomto.workspace.decisions import keys_of, read_decisions
+from whomto.workspace.duplicates import resembling
 from whomto.workspace.people import Reference, find
 from whomto.workspace.renaming import absent_as
 
@@ -38,6 +39,8 @@ class Forgotten:
     name: str
     rows: int
     """Of the imported tables."""
+    similar: list[str]
+    """The ids of accounts and authors that may be the same person, and are not erased."""
 
 
 def forget(workspace: "Workspace", reference: Reference, dry_run: bool) -> Forgotten:
@@ -50,7 +53,7 @@ def forget(workspace: "Workspace", reference: Reference, dry_run: bool) -> Forgo
         network, accounts = current(store, pointer), sources.accounts_in(held, decisions)
         text = str(reference).encode(errors="replace").decode().strip()
         if (person := _identify(network, accounts, store.database, text)) is None:
-            return Forgotten(text, text, 0)
+            return Forgotten(text, text, 0, [])
         theirs = _rows_of(accounts, person, reference)
         others = accounts.filter(pl.col("person") != person).select("mail", name="name_key")
         marks = erasure.marks_of(theirs, others) | erasure.marks_of_references("", [person])
@@ -59,7 +62,10 @@ def forget(workspace: "Workspace", reference: Reference, dry_run: bool) -> Forgo
         workspace._progress("Erasing", 0, 1)
         change = prepare(store, pointer, [], {}, forgotten=marks)
         names = accounts.filter(person=person)["name"].drop_nulls()
-        found = Forgotten(person, names[0] if len(names) else str(reference), change.erased)
+        left = change.network.people["id"] if change.network else []
+        alike = (change.renaming.moves.get(id_, id_) for id_ in resembling(accounts, decisions, person))
+        similar = [id_ for id_ in alike if id_ in left]
+        found = Forgotten(person, names[0] if len(names) else text, change.erased, similar)
         if dry_run:
             return found
         # They may have left one list, and still be in another system's export under another id.
