@@ -1,6 +1,7 @@
 import json
 from dataclasses import asdict
 
+import polars as pl
 import pytest
 from networks import Plain, tables_of
 
@@ -106,3 +107,9 @@ def test_shares_do_not_tell_whom_a_contact_writes_to():
 def test_advice_for_the_only_person():
     alone = whomto.fit(**tables_of(people=[{"id": "a", "name": "Ada", "department": "Sales"}]))
     assert "Nobody but Ada" in alone.advice("a")
+
+
+def test_where_all_report_to_one_boss_discovery_goes_by_department():
+    people = pl.DataFrame({"id": list("abcde"), "manager_id": [None, *"aaaa"], "department": [None, *"XXYY"]})
+    assert sorted(whomto.fit(people=people).recommend("b", goal="discover")["candidate"]) == ["d", "e"]
+    assert "Try the goal connect" in whomto.fit(people=people.drop("department")).advice("b", goal="discover")

@@ -152,7 +152,8 @@ def explain_empty(ranker: Ranker, person: int) -> str:
     nobody = Csr(np.zeros(2, np.int64), np.zeros(0, np.int32), np.zeros((0, 1), np.float32))
     unlimited = Ranker(network, ranker.model, Query(include_known=query.include_known), ranker.admission.choices)
     if _limits(query) and suggestions(unlimited, _one(person))[0].size:
-        return f"There is nobody to suggest to {name} among the people {_limits(query)}. Try with fewer limits."
+        fix = "with fewer limits" if query.same or query.other or query.group else "the goal connect"
+        return f"There is nobody to suggest to {name} among the people {_limits(query)}. Try {fix}."
     if not unlimited.admission.admit(_one(person), nobody, at_least=1).indices.size:
         return f"There is nobody left to suggest: {name} already knows, or has dismissed, everybody else."
     if network.link_kind in ("follows", "messages") or network.has("manager"):

@@ -46,9 +46,13 @@ def profile(network: Network) -> Profile:
     return Profile(*(codes(network.people[column]) for column in Profile._fields))
 
 
+@view
 def teams(network: Network) -> Array:
-    """A code for each person's team, or -1. Without an org chart, the department is the nearest thing."""
-    return org(network).manager if network.has("manager") else profile(network).department
+    """A code for each person's team, or -1. Where the org chart is missing or flat, it is their department."""
+    manager, _, reports = org(network)
+    managed = reports.sum()
+    is_flat = 2 * reports.max() > managed and len(np.unique(profile(network).department[manager >= 0])) > 1
+    return profile(network).department if not managed or is_flat else manager
 
 
 def same(code: Array, pairs: Pairs) -> Array:
