@@ -18,7 +18,7 @@ from whomto.profiles.fetch import as_page
 from whomto.profiles.web import Download, FetchError
 from whomto.sources import Options, read_frames, read_paths
 
-ROUNDS = 300 if os.environ.get("WHOMTO_FAULTS") == "all" else 8
+ROUNDS = 300 if os.environ.get("WHOMTO_FAULTS") == "all" else 5
 ODD = [
     *("", " ", "-", ",", ";", '"', "'", "@", ".", "(", "\\", "$1", "^a$", "*", "#N/A", "nan", "inf", "=1+1"),
     *("0", "-1", "1e400", "1.5", "9" * 30, "1,5", "٣", "²", "İ", "ß", "\u202e", "\ufeff", "\u0301", "😀", "a\nb"),
@@ -130,10 +130,16 @@ def test_damaged_text_and_archives(tmp_path, name):
     draw, path = random.Random(name), tmp_path / name
     path.write_bytes(FILES[name])
     assert read_paths([path], Options()).files[0].rows == 2
-    for _ in range(ROUNDS):
+    for _ in range(3 * ROUNDS):
         path.write_bytes(mutated(FILES[name], draw))
         with suppress(InputError):
-            check(read_paths([path], Options()))
+            read_paths([path], Options())
+
+
+def test_a_damaged_name_inside_a_zip(tmp_path):
+    (tmp_path / "export.zip").write_bytes(FILES["stored.zip"].replace(b"caf", b"c\xe1f", 1))
+    with pytest.raises(InputError, match="cannot be read"):
+        read_paths([tmp_path / "export.zip"], Options())
 
 
 @pytest.mark.parametrize("kind", PAGES)

@@ -29,7 +29,7 @@ def readable(name: str) -> Iterator[None]:
     """Turn a library's failure to read into a message."""
     try:
         yield
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, pl.exceptions.PolarsError) as error:
+    except (OSError, EOFError, UnicodeDecodeError, zlib.error, zipfile.BadZipFile, pl.exceptions.PolarsError) as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
         raise InputError(f"{name} cannot be read: {cause}. Check it, or export it again.") from error
 
