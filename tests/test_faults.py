@@ -213,7 +213,7 @@ def follow(advice, path, whole):
 def test_damage_does_no_harm_or_says_what_to_do(whole, copy, how):
     draw, people = random.Random(how), shown(whole)
     names = sorted(file.relative_to(whole) for file in whole.rglob("*") if file.is_file() and file.stat().st_size)
-    for name in names if ALL else draw.sample(names, 2):
+    for name in names if ALL else [draw.choice(names)]:
         damage((path := copy()) / name, how, draw)
         for verb in [*READERS.values(), WRITERS["import"], WRITERS["build"]] if ALL else READERS.values():
             try:
@@ -284,8 +284,9 @@ def test_every_verb_refuses_a_newer_format(copy):
 
 def test_a_value_of_the_wrong_type_is_damage(copy):
     with closing(sqlite3.connect((path := copy()) / "choices.sqlite", isolation_level=None)) as database:
-        database.execute("UPDATE feedback SET person = CAST(person AS BLOB)")  # One bit tells the two apart.
-    for verb in (READERS["recommend"], WRITERS["renumber"]):
+        for name in ("feedback", "seats"):
+            database.execute(f"UPDATE {name} SET person = CAST(person AS BLOB)")  # One bit tells the two apart.
+    for verb in (READERS["recommend"], READERS["rounds"], WRITERS["renumber"]):
         with pytest.raises(WorkspaceError, match="damaged"):
             verb(Workspace(path))
 

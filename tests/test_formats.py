@@ -37,6 +37,7 @@ def test_format_1(opened, renumbered):
         assert workspace.member("Ada Okoro").data()["cached_pages"] == ["https://example.org/~ada"]
     assert workspace.build().method == "cn"
     assert workspace.feedback("Ada Okoro", "Dev Rao").comment == "From Tromsø"
+    assert all(stored.checksum for stored in workspace._store.pointer().tables)
     assert workspace.feedback("Cho Park", "Eve Novak").verdict == "interested"
     assert workspace.member("Ada Okoro").data()["homepage_reviews"][0]["accepted"]
     assert ("Udine", False, False) in facts(workspace, "Ada Okoro")

@@ -127,6 +127,13 @@ def select(path: Path, table: str, query: str, *values: object) -> list[Any]:
         return database.execute(query, values).fetchall() if has_table(database, table) else []
 
 
+def select_frame(path: Path, table: str, query: str, schema: Mapping[str, Any], *values: object) -> pl.DataFrame:
+    try:
+        return as_frame(select(path, table, query, *values), schema)
+    except sqlite3.DatabaseError as error:
+        raise LostChoicesError(path) from error
+
+
 def as_frame(rows: list[Any], schema: Mapping[str, Any]) -> pl.DataFrame:
     """Call it while `connected`, which reports a value of the wrong type as damage."""
     try:

@@ -62,7 +62,7 @@ def forget(workspace: "Workspace", reference: Reference, dry_run: bool) -> Forgo
         workspace._progress("Erasing", 0, 1)
         change = prepare(store, pointer, [], {}, forgotten=marks)
         names = accounts.filter(person=person)["name"].drop_nulls()
-        left = change.network.people["id"] if change.network else []
+        left = change.network.people["id"] if change.network else pl.Series(dtype=pl.String)
         alike = (change.renaming.moves.get(id_, id_) for id_ in resembling(accounts, decisions, person))
         similar = [id_ for id_ in alike if id_ in left]
         found = Forgotten(person, names[0] if len(names) else text, change.erased, similar)

@@ -13,7 +13,7 @@ import polars as pl
 
 from whomto.errors import InputError
 from whomto.pairing.wishes import Wishes
-from whomto.workspace.database import changing, select
+from whomto.workspace.database import changing, select, select_frame
 from whomto.workspace.totals import FEWEST
 
 SEATS = {"round": pl.Int32, "group": pl.Int32, "person": pl.String}
@@ -98,12 +98,12 @@ class RoundLog:
     def seats(self, first: int, last: int) -> pl.DataFrame:
         """Read a round at a time, since Python's rows take far more memory than a frame."""
         query = 'SELECT round, "group", person FROM seats WHERE round = ?'
-        rounds = (pl.DataFrame(self._read(query, number), SEATS, orient="row") for number in range(first, last + 1))
+        rounds = (self._seats(query, number) for number in range(first, last + 1))
         return pl.concat([pl.DataFrame(schema=SEATS), *rounds])
 
     def seats_beside(self, person: str) -> pl.DataFrame:
         """Everybody in this person's groups, in the published rounds."""
-        return pl.DataFrame(self._read(_AT_MY_TABLES, person), SEATS, orient="row")
+        return self._seats(_AT_MY_TABLES, person)
 
     def answers(self, *, person: str | None = None, number: int | None = None) -> dict[tuple[int, str, str], bool]:
         """One person's, or one round's, by round, person and companion."""
@@ -137,6 +137,9 @@ class RoundLog:
         with changing(self._path) as database:
             database.execute("DELETE FROM rounds WHERE number = ?", (number,))
             database.execute("DELETE FROM seats WHERE round = ?", (number,))
+
+    def _seats(self, query: str, value: object) -> pl.DataFrame:
+        return select_frame(self._path, "rounds", query, SEATS, value)
 
     def _read(self, query: str, *values: object) -> list[Any]:
         return select(self._path, "rounds", query, *values)

@@ -179,7 +179,8 @@ class Store:
                     self.commit(pointer := Pointer())
                 check_seal(self.database)
                 if not pointer.epoch:
-                    with self.committing(pointer, new_epoch=True):
+                    tables = tuple(map(self._with_checksum, pointer.tables))
+                    with self.committing(replace(pointer, tables=tables), new_epoch=True):
                         pass
                     pointer = self.pointer() or pointer
                 self._data.mkdir(0o700, exist_ok=True)
@@ -241,6 +242,11 @@ class Store:
         with self.new_folder(label.table) as folder, created(folder / "rows.parquet") as file:
             file.write(encoded.getbuffer())
         return replace(label, rows=rows.height, folder=folder.name, checksum=zlib.crc32(encoded.getbuffer()))
+
+    def _with_checksum(self, stored: StoredTable) -> StoredTable:
+        path = self.folder(stored.folder) / "rows.parquet"
+        is_new = stored.checksum is None and path.exists()
+        return replace(stored, checksum=zlib.crc32(path.read_bytes())) if is_new else stored
 
     def read_table(self, stored: StoredTable) -> pl.DataFrame:
         path = self.folder(stored.folder) / "rows.parquet"
