@@ -130,6 +130,20 @@ def test_an_opt_out_during_a_run_holds(filled, inbox, monkeypatch):
     assert not any("p20" in named(mails[person]) for person in IDS[4:20])
 
 
+def test_a_fact_hidden_during_a_round_leaves_its_later_mails(filled, inbox, monkeypatch):
+    workspace = filled(**{person: {"topics": "owls"} for person in IDS})
+    workspace.rounds.pair()
+    monkeypatch.setattr(mail, "_BLOCK", 12)
+
+    def hide(address, _):
+        for person in IDS * ("p01" in address):
+            Workspace(workspace.path).member(person).hide_fact("topic", "owls")
+
+    inbox.answer = hide
+    workspace.mail.round(send=True)
+    assert [person for person, message in inbox.take().items() if "owls" in text(message)] == IDS[:12]
+
+
 def test_digests_go_down_the_list_and_repeat_nobody(filled, inbox):
     workspace = filled()
     workspace.feedback("p00", wanted := workspace.recommend("p00", goal="discover")["candidate"][0], "interested")

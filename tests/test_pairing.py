@@ -2,8 +2,6 @@
 
 import json
 import sqlite3
-import subprocess
-import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -13,6 +11,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 from networks import random_tables, tables_of
+from test_cli import run  # noqa: F401
 
 from whomto import Workspace
 from whomto.errors import InputError, UnknownPersonError
@@ -40,11 +39,6 @@ def groups_of(rows):
 
 def pairs_of(rows):
     return [pair for group in groups_of(rows) for pair in combinations(sorted(group), 2)]
-
-
-def whomto(workspace, *arguments):
-    command = [sys.executable, "-m", "whomto", *map(str, arguments), "-w", workspace.path]
-    return subprocess.run(command, capture_output=True, text=True, timeout=300)
 
 
 @pytest.fixture
@@ -85,8 +79,8 @@ def test_two_runs_at_once_repeat_no_pair(company):
     company.build()
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(lambda _: Workspace(company.path).rounds.pair(), range(3)))
-    assert sorted(run.numbers for run in runs) == [[1], [2], [3]]
-    assert max(Counter(pair for run in runs for pair in pairs_of(run.rows)).values()) == 1
+    assert sorted(each.numbers for each in runs) == [[1], [2], [3]]
+    assert max(Counter(pair for each in runs for pair in pairs_of(each.rows)).values()) == 1
 
 
 def test_who_must_meet_again_takes_turns_and_is_told(tmp_path):
@@ -236,19 +230,19 @@ def test_a_file_that_fails_at_the_last_moment_records_nothing(tmp_path, monkeypa
     assert workspace.rounds.all() == []
 
 
-def test_the_commands(tmp_path):
+def test_the_commands(tmp_path, run):  # noqa: F811
     people = [{"id": "a", "name": "=1+1", "department": "X"}, {"id": "b", "name": "Ben", "manager_id": "a"}]
-    workspace = workspace_of(tmp_path, tables_of(people=people))
-    done = whomto(workspace, "pair", "--draft")
-    assert done.stdout.startswith("round,group,person,name,reason\n1,1,a,'=1+1,")
-    assert "These are manager and report: =1+1 and Ben." in done.stderr
-    assert whomto(workspace, "rounds", "--publish", 1).stdout.endswith("2 people in pairs; no answers.\n")
-    assert whomto(workspace, "rounds", "--show", 1).stdout == done.stdout
-    again = json.loads(whomto(workspace, "pair", "--json", "--out", tmp_path / "2.parquet").stdout)
+    workspace_of(tmp_path, tables_of(people=people))
+    _, rows, said = run("pair --draft -w workspace")
+    assert rows.startswith("round,group,person,name,reason\n1,1,a,'=1+1,")
+    assert "These are manager and report: =1+1 and Ben." in said
+    assert run("rounds --publish 1 -w workspace")[1].endswith("2 people in pairs; no answers.\n")
+    assert run("rounds --show 1 -w workspace")[1] == rows
+    again = json.loads(run("pair --json --out 2.parquet -w workspace")[1])
     assert [each["rule"] for each in again["compromises"]] == ["repeat", "manager"]
-    assert pl.read_parquet(tmp_path / "2.parquet")["round"].to_list() == again["rounds"] * 2
-    refused = whomto(workspace, "rounds", "--discard", 10**30)
-    assert refused.returncode and "There is no round" in refused.stderr
+    assert pl.read_parquet("2.parquet")["round"].to_list() == again["rounds"] * 2
+    code, _, error = run(f"rounds --discard {10**30} -w workspace")
+    assert code and "There is no round" in error
 
 
 @pytest.mark.skipif(not DATA.exists(), reason="needs the real networks")

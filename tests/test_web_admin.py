@@ -93,6 +93,10 @@ def test_from_nothing_to_live_lists(empty, page):
     sees(page, "On the list")
     press(page, "Switch opt-in on")
     expect(page.get_by_role("row", name="Not yet agreed")).to_contain_text("6")
+    page.get_by_text("Switch opt-in off").click()
+    sees(page, "6 people have not agreed")
+    press(page, "Yes, show them anyway")
+    expect(page.get_by_role("row", name="Not yet agreed")).to_contain_text("0")
 
 
 def test_dropping_most_people_is_asked_first(site, browser, builds):
@@ -216,11 +220,20 @@ def test_what_a_killed_server_left_is_deleted_at_the_start(tmp_path):
         assert site.anonymous().get("/healthz").is_success and b"SALARY" not in held(site)
 
 
-def test_a_failed_build_says_why(empty):
+def test_without_data_every_page_leads_to_the_import(empty):
     admin = empty.admin()
+    for path in ("", "/homepages", "/duplicates", "/evaluation", "/rounds"):
+        assert 'href="/admin/import"' in admin.get(f"/admin{path}").raise_for_status().text
+    assert admin.get("/admin/build").url.path == "/admin/import"
+
+
+def test_a_failed_build_says_why(site):
+    admin = site.admin()
+    for file in site.workspace.path.glob("data/*/*"):
+        file.write_text("damaged")
     assert admin.post("/api/admin/build").status_code == 202
     assert ended(admin, "build")["state"] == "failed"
-    assert "There is no data" in admin.get("/admin/build").text
+    assert "damaged or missing" in admin.get("/admin/build").text
 
 
 def test_an_import_during_a_build_is_built_too(site):

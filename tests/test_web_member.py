@@ -16,7 +16,7 @@ from web import serving
 import whomto.web
 from whomto import Workspace
 from whomto.web.drawing import Route, Step, Stop, draw_chart, draw_routes
-from whomto.web.wording import initials
+from whomto.web.wording import initials, is_web_address, sentence
 
 # ruff: noqa: F811
 
@@ -244,7 +244,7 @@ def test_with_opt_in_one_agrees_first(site, page):
     sign_in(page, site.link("ada"))
     assert faults(page) == [] and site.workspace.member("ada").status() == "undecided"
     press(page, "I agree")
-    expect(page.get_by_text("Nobody to suggest yet")).to_be_visible()
+    expect(page.get_by_text("You are the first")).to_be_visible()
     site.workspace.member("cho").set_status("in")
     page.reload()
     expect(page.get_by_role("article").get_by_role("heading")).to_have_text(["Chloé Núñez"])
@@ -294,6 +294,12 @@ def test_boxes_stay_inside_the_drawing_and_apart(paths, width):
             assert box.height / 2 <= box.y <= drawing.height - box.height / 2
         for a, b in combinations(drawing.boxes, 2):
             assert abs(a.x - b.x) >= (a.width + b.width) / 2 or abs(a.y - b.y) >= (a.height + b.height) / 2
+
+
+def test_a_sentence_has_one_stop_and_only_web_addresses_are_linked():
+    assert [sentence(text) for text in ('Says "I climb."', 'Wrote "Peaks"')] == ['Says "I climb."', 'Wrote "Peaks".']
+    texts = "http://intranet/~ada", "HTTPS://example.org?a", "cv.pdf", "javascript:alert(1)", "https:///x", None
+    assert [is_web_address(text) for text in texts] == [True, True, False, False, False, False]
 
 
 def test_initials():

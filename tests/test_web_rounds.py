@@ -33,7 +33,7 @@ def test_a_round_from_draft_to_answer_through_the_api(site):
     assert eve.get("/api/introductions").json()[0]["companions"][0]["met"] is True
     assert eve.post("/api/introductions/met", json=answer | {"candidate": "fay"}).status_code == 404
     (listed,) = admin.get("/api/admin/rounds").json()
-    assert (listed["people"], listed["answered"], listed["met"]) == (6, 1, 1)
+    assert (listed["people"], listed["answered"], listed["met"]) == (6, None, None)
     assert admin.get("/api/admin/rounds/1").json() == made
 
 
@@ -79,7 +79,7 @@ def test_an_admin_previews_and_publishes_and_a_member_answers(site, page):  # no
     assert faults(page) == []
     page.get_by_role("link", name="Preview").click()
     page.get_by_role("button", name="Publish").click()
-    page.get_by_text("Nobody has said yet").wait_for()
+    page.get_by_text("once five have answered").wait_for()
     assert faults(page) == []
 
     sign_in(page, site.link("ada"))

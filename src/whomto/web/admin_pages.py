@@ -4,14 +4,14 @@ import re
 from importlib.resources import files
 from typing import Annotated, Any, Literal
 
-from fastapi import Form, HTTPException, Query, Request, Response
+from fastapi import Form, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from markupsafe import Markup
 from starlette.datastructures import UploadFile
 
 from whomto.errors import ConfirmationError, InputError
 from whomto.web.administration import Admin, Administration
-from whomto.web.routes import UPLOAD_LIMIT, redirect, render, router
+from whomto.web.routes import UPLOAD_LIMIT, Page, redirect, render, router
 from whomto.web.uploads import FIELDS, in_form_words
 from whomto.web.wording import address, anchor
 
@@ -20,16 +20,15 @@ pages = router("admin", "/admin")
 _PAGE = 50
 _HEADING = "heading:"  # Starts the name of a field that holds the heading for a column.
 
-Page = Annotated[int, Query(ge=1)]
 Text = Annotated[str, Form()]
 
 
 @pages.get("")
 def overview(request: Request, admin: Admin) -> Response:
-    if not admin.has_data():
+    if not admin.workspace.has_data():
         return redirect("/admin/import")
     workspace = admin.workspace
-    held = {"status": workspace.status(), "totals": workspace.totals(), "settings": workspace.settings()}
+    held = {"status": workspace.status(), "totals": workspace.totals().discreet(), "settings": workspace.settings()}
     return _render(request, admin, "admin_overview.html", **held)
 
 
@@ -47,12 +46,12 @@ def remove(admin: Admin, source: Text) -> Response:
 
 @pages.get("/build")
 def build(request: Request, admin: Admin) -> Response:
-    return _render(request, admin, "admin_build.html")
+    return _render(request, admin, "admin_build.html") if admin.workspace.has_data() else redirect("/admin/import")
 
 
 @pages.post("/build")
 def start_build(admin: Admin) -> Response:
-    admin.build.start()
+    admin.workspace.builds.start()
     return redirect("/admin/build")
 
 
@@ -106,13 +105,13 @@ def review(admin: Admin, person: Text, url: Text, accept: Annotated[bool, Form()
 
 @pages.get("/duplicates")
 def duplicates(request: Request, admin: Admin, page: Page = 1) -> Response:
-    rows = admin.workspace.duplicates().to_dicts() if admin.has_data() else []
+    rows = admin.workspace.duplicates().to_dicts() if admin.workspace.has_data() else []
     return _paged(request, admin, "admin_duplicates.html", rows, page)
 
 
 @pages.get("/duplicates/decided")
 def decided(request: Request, admin: Admin, page: Page = 1) -> Response:
-    rows = admin.workspace.duplicates(decided=True).to_dicts() if admin.has_data() else []
+    rows = admin.workspace.duplicates(decided=True).to_dicts() if admin.workspace.has_data() else []
     return _paged(request, admin, "admin_duplicates.html", rows, page, decided=True)
 
 
@@ -125,21 +124,20 @@ def resolve(
     right: Text = "",
     page: Annotated[int, Form()] = 1,
 ) -> Response:
-    """It starts no build, for which the next decision would have to wait."""
-    admin.workspace.resolve(kind, left, right.strip() or None, None if same == "undo" else same == "yes")
+    admin.resolve(kind, left, right.strip() or None, None if same == "undo" else same == "yes")
     return redirect(address("/admin/duplicates/decided" if same == "undo" else "/admin/duplicates", page=page))
 
 
 @pages.get("/evaluation")
 def evaluation(request: Request, admin: Admin) -> Response:
-    job = admin.evaluation.job
+    job = admin.workspace.evaluations.job
     body = job.result and re.search(r"</h1>(.*)</main>", job.result.to_html(), re.DOTALL)
     return _render(request, admin, "admin_evaluation.html", job=job, report=body and Markup(body[1]))
 
 
 @pages.post("/evaluation")
 def start_evaluation(admin: Admin) -> Response:
-    admin.evaluation.start()
+    admin.workspace.evaluations.start()
     return redirect("/admin/evaluation")
 
 
@@ -151,7 +149,7 @@ def report_styles() -> Response:
 
 @pages.get("/evaluation/report.html")
 def download_report(admin: Admin) -> Response:
-    if not (found := admin.evaluation.job.result):
+    if not (found := admin.workspace.evaluations.job.result):
         raise HTTPException(404, "There is no report yet. Run the evaluation first.")
     headers = {"content-disposition": 'attachment; filename="whomto-report.html"'}
     return Response(found.to_html(), headers=headers, media_type="text/html")
@@ -166,5 +164,6 @@ def _paged(
 
 
 def _render(request: Request, admin: Administration, template: str, **context: Any) -> Response:
-    state: dict[str, Any] = {"build": admin.build.job, "is_built": admin.is_built(), "has_data": admin.has_data()}
-    return render(request, template, **state, **context)
+    workspace = admin.workspace
+    state = {"build": workspace.builds.job, "is_built": workspace.is_built(), "has_data": workspace.has_data()}
+    return render(request, template, **state | context)

@@ -16,8 +16,6 @@ from whomto.workspace.importing import Imported
 class Administration:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.build, self.evaluation = workspace.builds, workspace.evaluations
-        self.has_data, self.is_built = workspace.has_data, workspace.is_built
 
     def upload(self, files: Sequence[UploadFile], *, dry_run: bool, **options: Any) -> Imported:
         with self.workspace.access.watching_addresses():

@@ -11,18 +11,16 @@ from whomto.errors import UnknownPersonError
 from whomto.ranking.query import ATTRIBUTES, Goal
 from whomto.web.connections import connections
 from whomto.web.facts import by_relation
-from whomto.web.routes import Me, redirect, render, router, templates
-from whomto.web.wording import FILTERS, address, anchor
+from whomto.web.routes import Me, Page, redirect, render, router
+from whomto.web.wording import address, anchor
 from whomto.workspace.member import Card, Member
 from whomto.workspace.recommender import ListOptions
 
 pages = router("member")
-templates.filters.update(FILTERS)
 
 _PAGE, _LONGEST_LIST, _LONG_PAGE = 10, 100, 50
 
 Limit = Literal["", "same", "other"]
-Page = Annotated[int, Query(ge=1)]
 
 
 class View(BaseModel):
@@ -52,7 +50,8 @@ def my_list(request: Request, me: Me, view: Annotated[View, Query()]) -> Respons
         return _not_in(request, me)
     cards = me.suggestions(**view.options())
     more = len(cards) == view.k < _LONGEST_LIST and view.changed(k=min(view.k + _PAGE, _LONGEST_LIST))
-    return _cards(request, me, "list.html", cards, me.answered(), view=view, filters=me.filters(), more=more)
+    context = {"view": view, "filters": me.filters(), "more": more, "alone": not cards and me.is_alone()}
+    return _cards(request, me, "list.html", cards, me.answered(), **context)
 
 
 @pages.get("/known")

@@ -4,10 +4,10 @@ from io import BytesIO
 from itertools import groupby
 from typing import Annotated
 
-from fastapi import Form, Query, Request, Response
+from fastapi import Form, Request, Response
 
 from whomto.pairing.wishes import COMPROMISES, LARGEST_TABLE
-from whomto.web.routes import Me, Space, redirect, render, router
+from whomto.web.routes import Me, Page, Space, redirect, render, router
 from whomto.web.wording import anchor
 from whomto.workspace import Workspace
 from whomto.workspace.rounds import MOST_ROUNDS
@@ -17,7 +17,6 @@ admins = router("admin", "/admin/rounds")
 
 _GROUPS_SHOWN, _GROUPS_PRINTED, _PAIRS_NAMED = 60, 500, 200
 
-Page = Annotated[int, Query(ge=1, le=10**6)]
 Flag = Annotated[bool, Form()]
 
 
@@ -71,7 +70,7 @@ def draft(
 @admins.get("/{number}")
 def preview(request: Request, workspace: Space, number: int, page: Page = 1, moved: int = 0) -> Response:
     rounds = workspace.rounds
-    shown, rows = rounds.get(number), rounds.rows(number, groups=_groups(page, _GROUPS_SHOWN))
+    shown, rows = rounds.get(number).discreet(), rounds.rows(number, groups=_groups(page, _GROUPS_SHOWN))
     # Once published, a link between companions is the round's success, not its compromise.
     by_rule = () if shown.published else rounds.compromises(number).group_by("rule", maintain_order=True)
     compromises = [
@@ -119,7 +118,8 @@ def download(workspace: Space, number: int) -> Response:
 
 def _overview(request: Request, workspace: Workspace, made: list[int], notes: list[str]) -> Response:
     limits = {"largest": LARGEST_TABLE, "most_rounds": MOST_ROUNDS}
-    return render(request, "rounds.html", rounds=workspace.rounds.all()[::-1], made=made, notes=notes, limits=limits)
+    rounds = [each.discreet() for each in reversed(workspace.rounds.all())] if workspace.has_data() else None
+    return render(request, "rounds.html", rounds=rounds, made=made, notes=notes, limits=limits)
 
 
 def _groups(page: int, each: int) -> range:
