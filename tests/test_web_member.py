@@ -16,7 +16,7 @@ from web import serving
 import whomto.web
 from whomto import Workspace
 from whomto.web.drawing import Route, Step, Stop, draw_chart, draw_routes
-from whomto.web.wording import initials, is_web_address, sentence
+from whomto.web.wording import initials, is_web_address, sentence, with_code
 
 # ruff: noqa: F811
 
@@ -300,6 +300,10 @@ def test_a_sentence_has_one_stop_and_only_web_addresses_are_linked():
     assert [sentence(text) for text in ('Says "I climb."', 'Wrote "Peaks"')] == ['Says "I climb."', 'Wrote "Peaks".']
     texts = "http://intranet/~ada", "HTTPS://example.org?a", "cv.pdf", "javascript:alert(1)", "https:///x", None
     assert [is_web_address(text) for text in texts] == [True, True, False, False, False, False]
+
+
+def test_commands_in_a_message_are_code_and_the_rest_is_text():
+    assert with_code("<b> needs `whomto <i>`") == "&lt;b&gt; needs <code>whomto &lt;i&gt;</code>"
 
 
 def test_initials():

@@ -165,5 +165,9 @@ def _paged(
 
 def _render(request: Request, admin: Administration, template: str, **context: Any) -> Response:
     workspace = admin.workspace
-    state = {"build": workspace.builds.job, "is_built": workspace.is_built(), "has_data": workspace.has_data()}
+    state: dict[str, Any] = {
+        "build": workspace.builds.job,
+        "is_built": workspace.is_built(),
+        "has_data": workspace.has_data(),
+    }
     return render(request, template, **state | context)

@@ -51,8 +51,8 @@ def short_address(url: str) -> str:
 
 
 def with_code(message: str) -> Markup:
-    """Messages put commands in backticks."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(message)))
+    """Messages put commands in backticks. Given Markup, `re.sub` would escape the tags too."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 FILTERS = {
