@@ -2,7 +2,6 @@
 
 import json
 import time
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
 import numpy as np
@@ -15,6 +14,8 @@ import whomto.ranking.training  # noqa: F401  It registers every view.
 from whomto import InputError, UnknownPersonError, Workspace
 from whomto.network.network import VIEWS, Network
 from whomto.network.wishes import ADDED, HIDDEN, STATUSES, Wishes, as_wished, facts_of
+from whomto.ranking.query import Query
+from whomto.workspace.member import suggest_to_all
 
 NAMES = {"a": "Ada Okoro", "b": "Zoë Müller", "c": "Chen Wei", "d": "Dara Quill", "e": "Eli Stone", "f": "Fay Brook"}
 TABLES = {
@@ -230,8 +231,7 @@ def test_lists_asked_for_at_once_are_those_asked_for_one_by_one(tmp_path, tables
     workspace.import_(**tables)
     ids = workspace.people()["id"].to_list()
     workspace.feedback(ids[0], workspace.recommend(ids[0])["candidate"][0], "not-interested")
-    with ThreadPoolExecutor(16) as pool:
-        lists = pool.map(lambda id: workspace.member(id).suggestions(), ids)
+    lists = suggest_to_all(workspace, Query(), [workspace.member(id) for id in ids])
     rows = [(id, card.person.id, card.reason) for id, cards in zip(ids, lists, strict=True) for card in cards]
     assert rows == workspace.recommend_all().select("person", "candidate", "reason").rows()
 

@@ -12,10 +12,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
-from threading import Lock, current_thread
-from typing import Generic, TypeVar
+from threading import current_thread
+from typing import TypeVar
 
-Kind = TypeVar("Kind")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -71,31 +70,3 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-
-
-class Batches(Generic[Kind, Item, Result]):
-    """Calls that arrive while one is at work are done together, which costs little more than one of them."""
-
-    def __init__(self, work: Callable[[Kind, list[Item]], list[Result]]) -> None:
-        self._work = work
-        self._waiting: dict[Kind, list[tuple[Item, Future[Result]]]] = {}
-        self._guard, self._turn = Lock(), Lock()
-
-    def __call__(self, kind: Kind, item: Item) -> Result:
-        result: Future[Result] = Future()
-        with self._guard:
-            batch = self._waiting.setdefault(kind, [])
-            batch.append((item, result))
-            leads = len(batch) == 1
-        if leads:
-            with self._turn:
-                with self._guard:
-                    del self._waiting[kind]
-                items, results = zip(*batch, strict=True)
-                try:
-                    for each, value in zip(results, self._work(kind, list(items)), strict=True):
-                        each.set_result(value)
-                except BaseException as error:
-                    for each in results:
-                        each.set_exception(error)
-        return result.result()

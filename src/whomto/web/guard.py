@@ -6,7 +6,6 @@ from collections.abc import Callable, Coroutine
 from typing import Any, ClassVar, Literal, get_args
 
 from fastapi import HTTPException, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 
 from whomto.workspace.access import SESSION_DAYS, Holder, Kind
@@ -58,8 +57,8 @@ async def _check(request: Request, audience: Audience) -> None:
 async def identify(request: Request) -> Holder:
     token = token_of(request)
     kind: Kind = "session" if token is None else "token"
-    key, access = cookie_of(request) if token is None else token, request.app.state.workspace.access
-    holder = request.state.holder = (key and await run_in_threadpool(access.holder, kind, key)) or _NOBODY
+    key = cookie_of(request) if token is None else token
+    holder = request.state.holder = (key and await request.app.state.holders(kind, key)) or _NOBODY
     return holder
 
 

@@ -2,13 +2,13 @@
 
 from typing import Annotated, Any, Literal
 
-from fastapi import Query
+from fastapi import Query, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
 from whomto.explain.why import Explanation
 from whomto.ranking.query import Goal
-from whomto.web.routes import Me, Strict, router
+from whomto.web.routes import Me, Strict, router, suggestions
 from whomto.workspace.member import Card, Fact, Filters, Member, Profile
 from whomto.workspace.people import Person
 
@@ -73,15 +73,11 @@ class Correction(NewFact):
 
 
 @people.get("/recommend")
-async def recommend(me: Me, query: Annotated[ListQuery, Query()]) -> Suggestions:
+async def recommend(request: Request, me: Me, query: Annotated[ListQuery, Query()]) -> Suggestions:
     """Whom you should meet, and why."""
-
-    def answer(options: dict[str, Any]) -> Suggestions:
-        cards = me.suggestions(**options)
-        return Suggestions(suggestions=cards, advice=None if cards else me.advice(**options))
-
-    # FastAPI would go to a second thread to check what a plain function returns.
-    return await run_in_threadpool(answer, query.model_dump())
+    options: Any = query.model_dump()
+    cards = await suggestions(request, me, options)
+    return Suggestions(suggestions=cards, advice=None if cards else await run_in_threadpool(me.advice, **options))
 
 
 @people.get("/filters")

@@ -5,13 +5,14 @@ from typing import Annotated, Any, Literal
 from urllib.parse import parse_qsl
 
 from fastapi import Form, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
 from whomto.errors import UnknownPersonError
 from whomto.ranking.query import ATTRIBUTES, Goal
 from whomto.web.connections import connections
 from whomto.web.facts import by_relation
-from whomto.web.routes import Me, Page, redirect, render, router
+from whomto.web.routes import Me, Page, redirect, render, router, suggestions
 from whomto.web.wording import address, anchor
 from whomto.workspace.member import Card, Member
 from whomto.workspace.recommender import ListOptions
@@ -45,10 +46,15 @@ class View(BaseModel):
 
 
 @pages.get("/")
-def my_list(request: Request, me: Me, view: Annotated[View, Query()]) -> Response:
-    if me.status() != "in":
-        return _not_in(request, me)
-    cards = me.suggestions(**view.options())
+async def my_list(request: Request, me: Me, view: Annotated[View, Query()]) -> Response:
+    try:
+        cards = await suggestions(request, me, view.options())
+    except UnknownPersonError:
+        return await run_in_threadpool(_not_in, request, me)
+    return await run_in_threadpool(_list_page, request, me, view, cards)
+
+
+def _list_page(request: Request, me: Member, view: View, cards: list[Card]) -> Response:
     more = len(cards) == view.k < _LONGEST_LIST and view.changed(k=min(view.k + _PAGE, _LONGEST_LIST))
     context = {"view": view, "filters": me.filters(), "more": more, "alone": not cards and me.is_alone()}
     return _cards(request, me, "list.html", cards, me.answered(), **context)

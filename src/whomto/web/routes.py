@@ -28,7 +28,8 @@ from pydantic import BaseModel, ConfigDict
 from whomto.web.guard import ROUTE_CLASSES, Audience, cookie_of, csrf_token, holder_of, new_cookie, set_cookie
 from whomto.web.wording import FILTERS
 from whomto.workspace import Workspace
-from whomto.workspace.member import Member
+from whomto.workspace.member import Card, Member
+from whomto.workspace.recommender import ListOptions, query_of
 
 BODY_LIMIT, UPLOAD_LIMIT = 256 * 2**10, 2 * 2**30
 
@@ -81,6 +82,11 @@ async def _member(request: Request) -> Member:
 Space = Annotated[Workspace, Depends(_workspace)]
 Me = Annotated[Member, Depends(_member)]
 Page = Annotated[int, Query(ge=1, le=10**6)]
+
+
+async def suggestions(request: Request, me: Member, options: ListOptions) -> list[Card]:
+    """`me.suggestions`, together with whoever else is asking."""
+    return await request.app.state.lists(query_of(options), me)
 
 
 def render(request: Request, template: str, /, *, status_code: int = 200, **context: Any) -> HTMLResponse:

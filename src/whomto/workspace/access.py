@@ -1,6 +1,7 @@
 """Who may come in. Links, sessions and API tokens are all keys: random secrets, of which only a hash is stored."""
 
 import hashlib
+import json
 import os
 import secrets
 import sqlite3
@@ -9,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 import polars as pl
@@ -17,12 +19,12 @@ from whomto.errors import InputError, UnknownPersonError
 from whomto.workspace import addresses
 from whomto.workspace.database import changing, select
 from whomto.workspace.files import OWNER_ONLY, replaced
+from whomto.workspace.member import Member
 from whomto.workspace.output import write_csv
 from whomto.workspace.people import Reference, find
 
 if TYPE_CHECKING:
-    from whomto.workspace.member import Member
-    from whomto.workspace.workspace import Workspace
+    from whomto.workspace.workspace import Opened, Workspace
 
 Kind = Literal["link", "leave", "session", "token"]
 
@@ -104,12 +106,21 @@ class Access:
 
     def holder(self, kind: Kind, key: str) -> Holder | None:
         """None if the key is unknown, expired or revoked, or if its owner is no longer on the list."""
-        query = "SELECT person, admin, seal FROM keys WHERE hash = ? AND kind = ? AND expires > ?"
-        if not (found := select(self._path, "keys", query, _hash(key), kind, time.time())):
-            return None
-        person, admin, seal = found[0]
-        member = None if person is None or (admin and not self._made_up()) else self._member(person, key, seal)
-        return Holder(member, bool(admin)) if member or admin else None
+        return self.holders(kind, [key])[0]
+
+    def holders(self, kind: Kind, keys: list[str]) -> list[Holder | None]:
+        hashes = [_hash(key) for key in keys]
+        query = "SELECT hash, person, admin, seal FROM keys WHERE hash IN (SELECT value FROM json_each(?)) "
+        rows = select(self._path, "keys", query + "AND kind = ? AND expires > ?", json.dumps(hashes), kind, time.time())
+        found, opened = {row[0]: row[1:] for row in rows}, cache(self._workspace._open)
+
+        def holder(key: str, person: str | None, admin: int, seal: str) -> Holder | None:
+            member = (
+                None if person is None or (admin and not self._made_up()) else self._member(opened(), person, key, seal)
+            )
+            return Holder(member, bool(admin)) if member or admin else None
+
+        return [holder(key, *found[hash_]) if hash_ in found else None for key, hash_ in zip(keys, hashes, strict=True)]
 
     def sign_in(self, link_key: str) -> str | None:
         """Trade the key of a link for that of a new session."""
@@ -216,9 +227,9 @@ class Access:
             raise UnknownPersonError(f"{gone['name'][0]} is not on the list, so cannot sign in. Import them first.")
         return rows.select(pl.col("id").alias("person"), "name", "email")
 
-    def _member(self, person: str, key: str, seal: str) -> "Member | None":
+    def _member(self, opened: "Opened", person: str, key: str, seal: str) -> "Member | None":
         try:
-            member = self._workspace.member(person)
+            member = Member(self._workspace, person, opened)
         except UnknownPersonError:
             return None
         is_sealed = set(seal.split()) & set(_seal(key, member.person.name, member.email).split())

@@ -68,6 +68,13 @@ class Said(NamedTuple):
     """Whether each wants to meet the other."""
 
 
+def choices_of(network: Network, said: Iterable[Said]) -> Choices:
+    """For the few verdicts of a few people. `FeedbackLog.choices` is quicker for everybody's."""
+    found = [(*(row_of(network.people, end) for end in one[:2]), one.verdict) for one in said]
+    known = [row for row in found if None not in row]
+    return Choices(pl.DataFrame(known, schema=FEEDBACK_SCHEMA, orient="row")) if known else Choices()
+
+
 class FeedbackLog:
     """In a file, or without one in memory."""
 
@@ -99,13 +106,7 @@ class FeedbackLog:
         with self._connection() as database:
             return [Said(*row) for row in database.execute(_SAID, (json.dumps(people),))]
 
-    def choices(self, network: Network, only: Sequence[str] | None = None) -> Choices:
-        """Everybody's verdicts, or `only` those of a few ids."""
-        if only is not None:
-            given = [said for said in self.said_by(only) if said.verdict]
-            found = [(*(row_of(network.people, end) for end in said[:2]), said.verdict) for said in given]
-            known = [row for row in found if None not in row]
-            return Choices(pl.DataFrame(known, schema=FEEDBACK_SCHEMA, orient="row")) if known else Choices()
+    def choices(self, network: Network) -> Choices:
         rows = self.rows()
         if rows.is_empty():
             return Choices()

@@ -1,6 +1,6 @@
 """What one person may see and do. The web app goes through here for all that a member asks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Unpack
@@ -9,20 +9,21 @@ import numpy as np
 
 from whomto.errors import InputError, UnknownPersonError
 from whomto.explain.absence import ABSENT
-from whomto.network.network import Network, row_of
+from whomto.network.links import groups
+from whomto.network.network import Network, row_of, texts_at
 from whomto.network.wishes import Status
-from whomto.ranking.query import ATTRIBUTES
+from whomto.ranking.query import ATTRIBUTES, Query
 from whomto.workspace.database import same_ids
 from whomto.workspace.facts import RELATIONS, Fact, OwnFacts, shown_facts, web_address
-from whomto.workspace.feedback import Said
+from whomto.workspace.feedback import Said, choices_of
 from whomto.workspace.people import Person, Reference, find, search
 from whomto.workspace.recommender import ListOptions, query_of
 
 if TYPE_CHECKING:
     from whomto.explain.why import Explanation
-    from whomto.workspace.workspace import Workspace
+    from whomto.workspace.workspace import Opened, Workspace
 
-__all__ = ["RELATIONS", "Card", "Fact", "Filters", "Member", "Profile"]
+__all__ = ["RELATIONS", "Card", "Fact", "Filters", "Member", "Profile", "suggest_to_all"]
 
 _LONGEST_LIST, _MOST_FOUND = 100, 30
 _TOO_LITTLE = "They are not in your list, since too little that you may see joins the two of you."
@@ -58,8 +59,8 @@ class Profile:
 class Member:
     """Others are given by their exact ids. Whoever is absent or unknown gets one and the same answer."""
 
-    def __init__(self, workspace: "Workspace", person: Reference) -> None:
-        self._workspace, self._opened = workspace, workspace._open()
+    def __init__(self, workspace: "Workspace", person: Reference, opened: "Opened | None" = None) -> None:
+        self._workspace, self._opened = workspace, opened or workspace._open()
         network = self._opened.network
         if not network.people["member"][row := find(network, person)]:
             raise UnknownPersonError(ABSENT)
@@ -81,9 +82,10 @@ class Member:
             log.set_status(self.person.id, None if goes_without_saying else status)
 
     def suggestions(self, **options: Unpack[ListOptions]) -> list[Card]:
-        found = self._workspace._suggest(query_of(self._allowed(options)), self.person.id)
-        said = self._said()
-        return [_card(person, said, reason) for person, reason in found]
+        (found,) = suggest_to_all(self._workspace, query_of(options), [self])
+        if isinstance(found, InputError):
+            raise found
+        return found
 
     def advice(self, **options: Unpack[ListOptions]) -> str | None:
         """Why the list is empty; None if it is not."""
@@ -106,20 +108,22 @@ class Member:
         linked = {*linked_to(network, np.array([me], np.int32)).indices.tolist()} - {me}
         linked |= {row_of(network.people, other) for other in said if said[other].verdict == "knows"} - {None}
         people = Person.all_at(network, np.array([row for row in linked if network.eligible[row]], np.int32))
-        return [_card(person, said) for person in sorted(people, key=lambda person: (person.name, person.id))]
+        return [
+            _card(person, said.get(person.id)) for person in sorted(people, key=lambda person: (person.name, person.id))
+        ]
 
     def answered(self) -> list[Card]:
         """One's own verdicts and comments, latest first."""
         (network, _), said = self._taking_part(), self._said()
         rows = (row_of(network.people, other) for other in said if said[other].verdict or said[other].comment)
         present = np.array([row for row in rows if row is not None and network.eligible[row]], np.int32)
-        return [_card(person, said) for person in Person.all_at(network, present)]
+        return [_card(person, said.get(person.id)) for person in Person.all_at(network, present)]
 
     def feedback(self, candidate: str, verdict: str | None = None, *, comment: str | None = None) -> Card:
         with self._as_myself():
             network, other = self._other(candidate)
             self._workspace.feedback(self.person.id, candidate, verdict, comment=comment)
-        return _card(Person.at(network, other), self._said())
+        return _card(Person.at(network, other), self._said().get(candidate))
 
     def search(self, text: str) -> list[Person]:
         """By name, whatever the accents, or by the starts of its words."""
@@ -128,14 +132,14 @@ class Member:
     def profile(self, candidate: str) -> Profile:
         """Of their groups, it has only one's own."""
         network, other = self._other(candidate)
-        groups, person = _groups_of(network, _present(network, self.person.id)), Person.at(network, other)
+        mine, person = _groups_of(network, _present(network, self.person.id)), Person.at(network, other)
         facts = [
             fact
             for fact in shown_facts(network, other, network)
-            if fact.relation != "homepage" and (fact.relation != "group" or fact.entity in groups)
+            if fact.relation != "homepage" and (fact.relation != "group" or fact.entity in mine)
         ]
         homepage, country = (network.people[column][other] for column in ("homepage", "country"))
-        return Profile(person, web_address(homepage), country, facts, _card(person, self._said()))
+        return Profile(person, web_address(homepage), country, facts, _card(person, self._said().get(candidate)))
 
     def why(self, candidate: str, **options: Unpack[ListOptions]) -> "Explanation":
         """Nothing is told that rests on private rows alone: a share without evidence, or being a candidate at all.
@@ -191,9 +195,9 @@ class Member:
             self._check_myself()
             yield
 
-    def _check_myself(self) -> None:
+    def _check_myself(self, opened: "Opened | None" = None) -> None:
         """Before a change, and after reading what is private: an import may have given the id to somebody else."""
-        if self._workspace._open() is not self._opened:
+        if (opened or self._workspace._open()) is not self._opened:
             now = Member(self._workspace, self.person.id)
             if now.person.name != self.person.name and (now.email is None or now.email != self.email):
                 raise UnknownPersonError(ABSENT)
@@ -217,13 +221,41 @@ class Member:
         return network, _present(network, candidate)
 
     def _allowed(self, options: ListOptions) -> ListOptions:
-        network, me = self._taking_part()
-        group = options.get("group")
-        if group is not None and group.strip().lower() not in map(str.lower, _groups_of(network, me)):
-            raise InputError(f"You are in no group '{group}'. Choose one of your own.")
-        if options.get("k", 1) > _LONGEST_LIST:
-            raise InputError(f"A list holds at most {_LONGEST_LIST} people. Ask for fewer.")
+        _check_query(*self._taking_part(), query_of(options))
         return options
+
+
+def suggest_to_all(workspace: "Workspace", query: Query, members: Sequence[Member]) -> list[list[Card] | InputError]:
+    """Each member's list, or why they cannot have it."""
+    from whomto.explain.lists import suggestions
+    from whomto.ranking.ranker import Ranker
+
+    network, model = workspace._built()
+    said = workspace._log.said_by([member.person.id for member in members])
+    opened, rows = workspace._open(), list[int | InputError]()
+    for member in members:
+        try:
+            member._check_myself(opened)
+            _check_query(network, row := _present(network, member.person.id), query)
+            rows.append(row)
+        except InputError as error:
+            rows.append(error)
+    lists: dict[int, list[Card]] = {row: [] for row in rows if isinstance(row, int)}
+    if lists:
+        ranker, answers = Ranker(network, model, query, choices_of(network, said)), {one[:2]: one for one in said}
+        for block in ranker.blocks(np.array(sorted(lists))):
+            pairs, _, reasons = suggestions(ranker, block)
+            owners, people = texts_at(network.people["id"], pairs.person), Person.all_at(network, pairs.candidate)
+            for row, owner, person, reason in zip(pairs.person.tolist(), owners, people, reasons, strict=True):
+                lists[row].append(_card(person, answers.get((owner, person.id)), reason))
+    return [lists[row] if isinstance(row, int) else row for row in rows]
+
+
+def _check_query(network: Network, person: int, query: Query) -> None:
+    if query.group is not None and query.group.strip().lower() not in map(str.lower, _groups_of(network, person)):
+        raise InputError(f"You are in no group '{query.group}'. Choose one of your own.")
+    if query.k > _LONGEST_LIST:
+        raise InputError(f"A list holds at most {_LONGEST_LIST} people. Ask for fewer.")
 
 
 def _present(network: Network, person: str) -> int:
@@ -234,10 +266,8 @@ def _present(network: Network, person: str) -> int:
 
 
 def _groups_of(network: Network, person: int) -> list[str]:
-    return network["groups"]["name"].gather(network["memberships"].filter(person=person)["group"]).to_list()
+    return texts_at(network["groups"]["name"], groups(network).of_person.row(person))
 
 
-def _card(person: Person, said: dict[str, Said], reason: str | None = None) -> Card:
-    if (mine := said.get(person.id)) is None:
-        return Card(person, reason)
-    return Card(person, reason, mine.verdict, mine.comment, bool(mine.mutual))
+def _card(person: Person, mine: Said | None, reason: str | None = None) -> Card:
+    return Card(person, reason, mine.verdict, mine.comment, bool(mine.mutual)) if mine else Card(person, reason)

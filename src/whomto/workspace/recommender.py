@@ -12,12 +12,11 @@ import polars as pl
 
 from whomto.errors import InputError
 from whomto.network.arrays import Array
-from whomto.network.network import Network, row_of
+from whomto.network.network import Network
 from whomto.progress import Progress
 from whomto.ranking.query import Goal, Query
-from whomto.threads import Batches
 from whomto.workspace import output
-from whomto.workspace.feedback import Feedback, FeedbackLog
+from whomto.workspace.feedback import Feedback, FeedbackLog, choices_of
 from whomto.workspace.files import replaced
 from whomto.workspace.people import PROFILE, Person, Reference, find, find_taking_part
 
@@ -58,7 +57,6 @@ class Recommender(ABC):
 
     def __init__(self, log: FeedbackLog, progress: Progress) -> None:
         self._log, self._progress = log, progress
-        self._suggest = Batches(self._suggest_to_all)
 
     @abstractmethod
     def _network(self) -> Network:
@@ -73,24 +71,10 @@ class Recommender(ABC):
         from whomto.ranking.ranker import Ranker
 
         query, (network, model) = query_of(options), self._built()
-        only = None if person is None else [network.people["id"][find_taking_part(network, person)]]
-        return Ranker(network, model, query, self._log.choices(network, only))
-
-    def _suggest_to_all(self, query: Query, ids: list[str]) -> list[list[tuple[Person, str]]]:
-        """For each of `ids`, the people to meet and the reasons."""
-        from whomto.explain.lists import suggestions
-        from whomto.ranking.ranker import Ranker
-
-        network, model = self._built()
-        ranker = Ranker(network, model, query, self._log.choices(network, ids))
-        rows = [row_of(network.people, person) for person in ids]
-        found: dict[int | None, list[tuple[Person, str]]] = {row: [] for row in rows}
-        for block in ranker.blocks(np.unique([row for row in rows if row is not None])):
-            pairs, _, reasons = suggestions(ranker, block)
-            people = Person.all_at(network, pairs.candidate)
-            for row, candidate, reason in zip(pairs.person.tolist(), people, reasons, strict=True):
-                found[row].append((candidate, reason))
-        return [found[row] for row in rows]
+        if person is None:
+            return Ranker(network, model, query, self._log.choices(network))
+        said = self._log.said_by([network.people["id"][find_taking_part(network, person)]])
+        return Ranker(network, model, query, choices_of(network, said))
 
     def people(self) -> pl.DataFrame:
         """Everybody who can get a list: id, name, title, department, institution."""

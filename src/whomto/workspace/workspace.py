@@ -49,7 +49,7 @@ class Built:
 
 
 @dataclass(frozen=True, eq=False)
-class _Opened:
+class Opened:
     pointer: Pointer
     network: Network
     """As imported, without people's wishes."""
@@ -73,8 +73,8 @@ class Workspace(Importing, Recommender):
         self._handover = Handover(self._store, self.builds) if serving else None
         self._connections = KeptOpen(self._database) if serving else None
         self._lock = threading.RLock()
-        self._opened: _Opened | None = None
-        self._wished: tuple[_Opened, str, Network] | None = None
+        self._opened: Opened | None = None
+        self._wished: tuple[Opened, str, Network] | None = None
 
     def member(self, person: Reference) -> Member:
         """All that one person may see and do, even if they are out by choice."""
@@ -214,7 +214,7 @@ class Workspace(Importing, Recommender):
             )
         return pointer
 
-    def _open(self) -> _Opened:
+    def _open(self) -> Opened:
         while True:
             pointer, opened = self._pointer(), self._opened
             if opened and opened.pointer == pointer:
@@ -234,9 +234,9 @@ class Workspace(Importing, Recommender):
             else:
                 with self._lock:  # Threads that open it at once share one, and so its views.
                     if self._opened is None or self._opened is opened:
-                        self._opened = _Opened(pointer, network, model)
+                        self._opened = Opened(pointer, network, model)
 
-    def _as_wished(self, opened: _Opened) -> Network:
+    def _as_wished(self, opened: Opened) -> Network:
         if (held := self._wished) and held[:2] == (opened, self._wishes.read().digest):
             return held[2]
         with self._lock:  # Threads that come at once share one, and so its views.

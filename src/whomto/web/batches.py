@@ -1,0 +1,38 @@
+"""Requests that arrive while others are at work are done together, which costs little more than one of them.
+
+It also keeps them on one thread. Dozens of threads would spend most of their time handing the GIL to each other.
+"""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
+
+from fastapi.concurrency import run_in_threadpool
+
+Kind = TypeVar("Kind")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Batches(Generic[Kind, Item, Result]):
+    """`work` gets the items of one kind, and gives each its result or its error."""
+
+    def __init__(self, work: Callable[[Kind, list[Item]], Sequence[Result | Exception]]) -> None:
+        self._work, self._turn = work, asyncio.Lock()
+        self._waiting: dict[Kind, tuple[list[Item], asyncio.Task[Sequence[Result | Exception]]]] = {}
+
+    async def __call__(self, kind: Kind, item: Item) -> Result:
+        if kind not in self._waiting:
+            self._waiting[kind] = [], asyncio.create_task(self._run(kind))
+        items, task = self._waiting[kind]
+        place = len(items)
+        items.append(item)
+        result = (await asyncio.shield(task))[place]
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+    async def _run(self, kind: Kind) -> Sequence[Result | Exception]:
+        async with self._turn:
+            items, _ = self._waiting.pop(kind)
+            return await run_in_threadpool(self._work, kind, items)
