@@ -12,7 +12,7 @@ import scipy.sparse as sp
 from benchmarks.measure import Bench, best, check, duration, ratio, table
 from whomto import demo
 from whomto.network.arrays import Pairs
-from whomto.network.assemble import assemble
+from whomto.network.assembly.assemble import assemble
 from whomto.network.network import Network
 from whomto.ranking.methods import METHODS
 from whomto.ranking.model import feature_names, pair_features

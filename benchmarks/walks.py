@@ -14,7 +14,7 @@ from benchmarks.inputs import skewed
 from benchmarks.measure import Bench, best, check, duration, ratio, seconds, table
 from whomto.explain.walk import walk_between
 from whomto.network.arrays import Pairs
-from whomto.network.assemble import assemble
+from whomto.network.assembly.assemble import assemble
 from whomto.network.factgraph import fact_graph
 from whomto.network.network import Network
 from whomto.network.paths import heaviest_paths, walk_paths

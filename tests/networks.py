@@ -9,7 +9,7 @@ import polars as pl
 
 from whomto.explain.lists import LIST_SCHEMA, lists
 from whomto.network.arrays import Pairs
-from whomto.network.assemble import assemble
+from whomto.network.assembly.assemble import assemble
 from whomto.network.tables import SCHEMAS
 from whomto.ranking.ranker import Ranker
 

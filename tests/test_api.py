@@ -17,7 +17,7 @@ from polars.testing import assert_frame_equal
 import whomto
 from whomto.workspace import output
 from whomto.workspace.mail import Mail
-from whomto.workspace.member import Member
+from whomto.workspace.members.member import Member
 from whomto.workspace.profiles import Profiles
 from whomto.workspace.rounds import Rounds
 

@@ -5,10 +5,10 @@ from networks import day, micros, network_of, only, random_tables, shuffled, tab
 from polars.testing import assert_frame_equal
 
 from whomto.errors import InputError
-from whomto.network.assemble import assemble
+from whomto.network.assembly.assemble import assemble
+from whomto.network.assembly.roster import MAX_ORG_DEPTH
 from whomto.network.network import UNDATED
 from whomto.network.org import profile
-from whomto.network.roster import MAX_ORG_DEPTH
 
 
 def assembled(**rows):

@@ -5,7 +5,7 @@ from networks import network_of, shuffled, tables_of
 from polars.testing import assert_frame_equal
 
 from whomto.demo import conference
-from whomto.network.assemble import assemble
+from whomto.network.assembly.assemble import assemble
 from whomto.network.factgraph import node_names
 
 PEOPLE = [("a", "Ada Okoro", "ada@example.com"), ("b", "Bo Li"), ("c", "Wei Wang"), ("d", "Wei Wang")]

@@ -101,7 +101,7 @@ def short_of_space(path, writer, size):
 def exit_code(work, *given):
     """In a fork of a process that has only imported, since Polars' threads do not survive one."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["pytest", "whomto.workspace.building", "whomto.pairing.plan", "filelock"])
+    context.set_forkserver_preload(["pytest", "whomto.workspace.building.warming", "whomto.pairing.plan", "filelock"])
     child = context.Process(target=work, args=given)
     child.start()
     child.join()

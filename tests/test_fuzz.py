@@ -12,7 +12,7 @@ import pytest
 from test_profiles_web import Network, moved, ok
 
 from whomto.errors import InputError
-from whomto.network.assemble import assemble
+from whomto.network.assembly.assemble import assemble
 from whomto.network.tables import SCHEMAS
 from whomto.profiles.fetch import as_page
 from whomto.profiles.web import Download, FetchError

@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 from whomto import InputError, Workspace, WorkspaceError
 from whomto.cli.commands import app
 from whomto.errors import ConfirmationError
-from whomto.network.accounts import Part
+from whomto.network.assembly.accounts import Part
 from whomto.sources import read_frames
 
 NAMES = ["Ada Okoro", "Ben Lind", "Cho Park", "Dev Rao", "Eve Ray"]
@@ -201,14 +201,14 @@ def test_removing_everything_keeps_the_choices(workspace):
 
 @pytest.mark.parametrize(
     ("kill", "first"),
-    [("whomto.workspace.store._digest", "1"), ("pathlib.Path.replace", "5")],
+    [("whomto.workspace.storage.store._digest", "1"), ("pathlib.Path.replace", "5")],
     ids=["before SQLite commits", "before the pointer is swapped"],
 )
 def test_a_kill_while_renaming_leaves_rows_and_people_in_step(workspace, tmp_path, kill, first):
     workspace.import_(people=staff())
     choose(workspace)
     staff("54321").write_csv(tmp_path / "people.csv")
-    code = f"""import os, pathlib, whomto.workspace.store
+    code = f"""import os, pathlib, whomto.workspace.storage.store
 {kill} = lambda *given: os._exit(9)
 whomto.Workspace({str(workspace.path)!r}).import_({str(tmp_path / "people.csv")!r})"""
     assert subprocess.run([sys.executable, "-c", code]).returncode == 9

@@ -6,9 +6,9 @@ import pytest
 from networks import shuffled, tables_of
 from polars.testing import assert_frame_equal
 
-from whomto.network.accounts import Part
-from whomto.network.assemble import assemble
-from whomto.network.likeness import alike_entities
+from whomto.network.assembly.accounts import Part
+from whomto.network.assembly.assemble import assemble
+from whomto.network.assembly.likeness import alike_entities
 
 HR = [
     {"id": "12", "name": "Ada Okoro", "email": "ada@x.org"},

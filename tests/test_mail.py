@@ -15,8 +15,8 @@ from smtp import PASSWORD, free_port, inbox, serve  # noqa: F401
 
 from whomto import InputError, Workspace, WorkspaceError
 from whomto.workspace import mail
-from whomto.workspace.database import select
 from whomto.workspace.mail import MailError, Server
+from whomto.workspace.storage.database import select
 
 # ruff: noqa: F811
 

@@ -15,7 +15,7 @@ from whomto import InputError, UnknownPersonError, Workspace
 from whomto.network.network import VIEWS, Network
 from whomto.network.wishes import ADDED, HIDDEN, STATUSES, Wishes, as_wished, facts_of
 from whomto.ranking.query import Query
-from whomto.workspace.member import suggest_to_all
+from whomto.workspace.members.member import suggest_to_all
 
 NAMES = {"a": "Ada Okoro", "b": "Zoë Müller", "c": "Chen Wei", "d": "Dara Quill", "e": "Eli Stone", "f": "Fay Brook"}
 TABLES = {

@@ -9,7 +9,7 @@ from web import STAFF, import_staff, serving
 
 from whomto import Workspace
 from whomto.profiles.find import Candidate
-from whomto.workspace.jobs import Runner
+from whomto.workspace.building.jobs import Runner
 
 # ruff: noqa: F811
 

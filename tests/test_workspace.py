@@ -17,7 +17,7 @@ from polars.testing import assert_frame_equal
 import whomto
 from whomto import Workspace, WorkspaceError
 from whomto.network.arrays import Csr
-from whomto.workspace.packing import Packer, map_packed, unpack
+from whomto.workspace.storage.packing import Packer, map_packed, unpack
 
 PEOPLE = table("people", [{"id": person, "name": f"Name {person}", "department": "Sales"} for person in "abcd"])
 FOLLOWS = table("follows", [("a", "b"), ("b", "c")])

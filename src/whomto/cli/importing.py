@@ -19,8 +19,8 @@ from whomto.network.notes import counted
 if TYPE_CHECKING:
     import polars as pl
 
-    from whomto.workspace.importing import Imported
-    from whomto.workspace.status import Status
+    from whomto.workspace.importing.status import Status
+    from whomto.workspace.importing.verbs import Imported
 
 app = Typer()
 

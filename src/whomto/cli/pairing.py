@@ -18,7 +18,7 @@ from whomto.pairing.wishes import COMPROMISES
 if TYPE_CHECKING:
     import polars as pl
 
-    from whomto.workspace.round_log import Round
+    from whomto.workspace.records.round_log import Round
 
 app = Typer()
 

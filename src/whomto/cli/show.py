@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from whomto.explain.walk import Walk
     from whomto.explain.why import Explanation
     from whomto.workspace import Recommender
-    from whomto.workspace.feedback import Feedback
     from whomto.workspace.people import Person
     from whomto.workspace.recommender import Written
+    from whomto.workspace.records.feedback import Feedback
     from whomto.workspace.workspace import Built
 
 _PATHS_SHOWN = 5

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from whomto.workspace import Workspace
-    from whomto.workspace.importing import Imported
+    from whomto.workspace.importing.verbs import Imported
     from whomto.workspace.workspace import Built
 
 _TRIED = 12

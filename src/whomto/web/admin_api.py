@@ -9,10 +9,10 @@ from whomto.errors import ConfirmationError, InputError
 from whomto.sources import FileRead
 from whomto.web.administration import Admin, lifespan
 from whomto.web.routes import UPLOAD_LIMIT, Space, Strict, router
-from whomto.workspace.jobs import Job, State
-from whomto.workspace.settings import Settings
-from whomto.workspace.status import Status
-from whomto.workspace.totals import Totals
+from whomto.workspace.building.jobs import Job, State
+from whomto.workspace.importing.status import Status
+from whomto.workspace.records.settings import Settings
+from whomto.workspace.records.totals import Totals
 from whomto.workspace.workspace import Built
 
 api = router("admin", "/api/admin", tag="Admin")

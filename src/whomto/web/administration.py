@@ -10,7 +10,7 @@ from whomto.errors import WorkspaceError
 from whomto.web.routes import Space
 from whomto.web.uploads import delete_leftovers, import_uploads
 from whomto.workspace import Workspace
-from whomto.workspace.importing import Imported
+from whomto.workspace.importing.verbs import Imported
 
 
 class Administration:

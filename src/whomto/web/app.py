@@ -20,7 +20,7 @@ from whomto.web.guard import GuardedRoute
 from whomto.web.oidc_pages import add_provider
 from whomto.web.routes import BODY_LIMIT, router
 from whomto.workspace import Workspace
-from whomto.workspace.member import suggest_to_all
+from whomto.workspace.members.member import suggest_to_all
 
 _HERE = Path(__file__).parent
 _FILES = StaticFiles(directory=_HERE / "static")

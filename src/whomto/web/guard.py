@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, get_args
 from fastapi import HTTPException, Request, Response
 from fastapi.routing import APIRoute
 
-from whomto.workspace.access import SESSION_DAYS, Holder, Kind
+from whomto.workspace.members.access import SESSION_DAYS, Holder, Kind
 
 Audience = Literal["open", "public", "signed-in", "member", "admin"]
 """Anybody may use a public route. An open one does not even look at cookies, so it needs no CSRF token."""

@@ -9,7 +9,7 @@ from pydantic import Field
 from whomto.explain.why import Explanation
 from whomto.ranking.query import Goal
 from whomto.web.routes import Me, Strict, router, suggestions
-from whomto.workspace.member import Card, Fact, Filters, Member, Profile
+from whomto.workspace.members.member import Card, Fact, Filters, Member, Profile
 from whomto.workspace.people import Person
 
 people = router("member", "/api", tag="People to meet")

@@ -14,7 +14,7 @@ from whomto.web.connections import connections
 from whomto.web.facts import by_relation
 from whomto.web.routes import Me, Page, redirect, render, router, suggestions
 from whomto.web.wording import address, anchor
-from whomto.workspace.member import Card, Member
+from whomto.workspace.members.member import Card, Member
 from whomto.workspace.recommender import ListOptions
 
 pages = router("member")

@@ -5,7 +5,7 @@ from pydantic import Field
 from whomto.pairing.wishes import LARGEST_TABLE
 from whomto.web.routes import Me, Space, Strict, router
 from whomto.workspace.people import Person
-from whomto.workspace.round_log import Round
+from whomto.workspace.records.round_log import Round
 from whomto.workspace.rounds import MOST_ROUNDS, Introduction, Paired
 
 members = router("member", "/api/introductions", tag="Introductions")

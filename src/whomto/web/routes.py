@@ -28,7 +28,7 @@ from pydantic import BaseModel, ConfigDict
 from whomto.web.guard import ROUTE_CLASSES, Audience, cookie_of, csrf_token, holder_of, new_cookie, set_cookie
 from whomto.web.wording import FILTERS
 from whomto.workspace import Workspace
-from whomto.workspace.member import Card, Member
+from whomto.workspace.members.member import Card, Member
 from whomto.workspace.recommender import ListOptions, query_of
 
 BODY_LIMIT, UPLOAD_LIMIT = 256 * 2**10, 2 * 2**30

@@ -7,7 +7,7 @@ from fastapi import Form, HTTPException, Request, Response
 from whomto.web.guard import holder_of
 from whomto.web.routes import Space, redirect, render, router
 from whomto.workspace import Workspace
-from whomto.workspace.access import TOKEN_DAYS, Token
+from whomto.workspace.members.access import TOKEN_DAYS, Token
 
 pages = router("signed-in", "/tokens")
 api = router("signed-in", "/api/tokens", tag="Tokens")

@@ -12,9 +12,9 @@ from fastapi import UploadFile
 
 from whomto.errors import ConfirmationError, InputError, WorkspaceError
 from whomto.workspace import Workspace
-from whomto.workspace.files import cause_of, created
-from whomto.workspace.importing import Imported
-from whomto.workspace.locks import alone
+from whomto.workspace.importing.verbs import Imported
+from whomto.workspace.storage.files import cause_of, created
+from whomto.workspace.storage.locks import alone
 
 _FOLDER = "upload"
 _LONGEST_NAME = 200  # In bytes. File systems allow 255.

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from markupsafe import Markup, escape
 
 from whomto.network.notes import counted
-from whomto.workspace.facts import web_address
+from whomto.workspace.members.facts import web_address
 
 _HUES = 8  # As app.css has.
 

@@ -26,9 +26,9 @@ from whomto.progress import silent
 from whomto.ranking.query import Query
 from whomto.ranking.ranker import Ranker
 from whomto.threads import thread_count
-from whomto.workspace.building import warm
-from whomto.workspace.derived import ENGINE, Lazy
-from whomto.workspace.packing import Packer, unpack
+from whomto.workspace.building.warming import warm
+from whomto.workspace.storage.derived import ENGINE, Lazy
+from whomto.workspace.storage.packing import Packer, unpack
 
 try:
     import ray
@@ -122,7 +122,8 @@ def _remote_task() -> Any:
             from whomto.threads import set_threads
 
             set_threads(1)
-            from whomto.workspace import cluster, derived
+            from whomto.workspace import cluster
+            from whomto.workspace.storage import derived
         except ImportError:
             return platform.node()
         return cluster.rank_shard(job, shipped, people) if engine == derived.ENGINE else platform.node()

@@ -18,11 +18,11 @@ from whomto.mail.letters import Entry, Letter, Links
 from whomto.mail.smtp import Connection, MailError, Server, sender_of
 from whomto.network.network import Network
 from whomto.network.notes import counted, examples
-from whomto.workspace.access import LINK_DAYS
-from whomto.workspace.locks import alone
-from whomto.workspace.mail_log import MailLog
+from whomto.workspace.members.access import LINK_DAYS
 from whomto.workspace.people import PROFILE, Person, Reference, find
+from whomto.workspace.records.mail_log import MailLog
 from whomto.workspace.rounds import Introduction
+from whomto.workspace.storage.locks import alone
 
 if TYPE_CHECKING:
     from whomto.workspace.workspace import Workspace

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
-from whomto.network.assemble import assemble
+from whomto.network.assembly.assemble import assemble
 from whomto.network.network import Network
 from whomto.progress import Progress, silent
-from whomto.workspace.feedback import FeedbackLog, importing
 from whomto.workspace.recommender import Recommender
+from whomto.workspace.records.feedback import FeedbackLog, importing
 
 if TYPE_CHECKING:
     from whomto.ranking.model import Model

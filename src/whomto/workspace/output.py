@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 import polars as pl
 
-from whomto.workspace.files import replaced
+from whomto.workspace.storage.files import replaced
 
 _ROWS_AT_ONCE = 50_000
 

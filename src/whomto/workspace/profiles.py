@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from whomto.errors import InputError, UnknownPersonError, WorkspaceError
+from whomto.network.assembly.roster import listed_rows
 from whomto.network.network import Network, row_of
-from whomto.network.roster import listed_rows
 from whomto.network.tables import NUMBER, SCHEMAS, TEXT, Tables
 from whomto.profiles.authors import author_address
 from whomto.profiles.bibliography import bibliography
@@ -27,15 +27,15 @@ from whomto.profiles.scholarly import OpenAlex, Orcid
 from whomto.profiles.search import Search, Services
 from whomto.progress import Progress
 from whomto.workspace import output
-from whomto.workspace.database import same_ids
 from whomto.workspace.enriching import Enriched, plan, to_stderr
 from whomto.workspace.enriching import Missing as Missing
-from whomto.workspace.files import replaced
 from whomto.workspace.people import Reference, find
 from whomto.workspace.recommender import FilePath
-from whomto.workspace.reviews import read_reviews, record_reviews
-from whomto.workspace.settings import read_settings
-from whomto.workspace.store import Store
+from whomto.workspace.records.reviews import read_reviews, record_reviews
+from whomto.workspace.records.settings import read_settings
+from whomto.workspace.storage.database import same_ids
+from whomto.workspace.storage.files import replaced
+from whomto.workspace.storage.store import Store
 
 SOURCE, ENRICHED = "profiles", "enriched"
 

@@ -16,9 +16,9 @@ from whomto.network.network import Network
 from whomto.progress import Progress
 from whomto.ranking.query import Goal, Query
 from whomto.workspace import output
-from whomto.workspace.feedback import Feedback, FeedbackLog, choices_of
-from whomto.workspace.files import replaced
 from whomto.workspace.people import PROFILE, Person, Reference, find, find_taking_part
+from whomto.workspace.records.feedback import Feedback, FeedbackLog, choices_of
+from whomto.workspace.storage.files import replaced
 
 if TYPE_CHECKING:
     from whomto.evaluate import Evaluation

@@ -17,10 +17,10 @@ from whomto.explain.absence import ABSENT
 from whomto.network.network import Network
 from whomto.pairing.wishes import Wishes
 from whomto.workspace import output
-from whomto.workspace.database import same_ids
-from whomto.workspace.locks import alone
 from whomto.workspace.people import PROFILE, Person, Reference, find
-from whomto.workspace.round_log import Round, RoundLog
+from whomto.workspace.records.round_log import Round, RoundLog
+from whomto.workspace.storage.database import same_ids
+from whomto.workspace.storage.locks import alone
 
 if TYPE_CHECKING:
     from whomto.pairing.rules import Rules

@@ -12,28 +12,28 @@ from whomto.errors import WorkspaceError
 from whomto.network.network import Network
 from whomto.network.wishes import as_wished
 from whomto.progress import Progress, silent
-from whomto.workspace import sources
-from whomto.workspace.changes import last_build, with_network
-from whomto.workspace.database import KeptOpen, same_ids
-from whomto.workspace.decisions import read_decisions
-from whomto.workspace.derived import ENGINE, DamagedError, open_build, open_network, save_build
-from whomto.workspace.feedback import Feedback, FeedbackLog
-from whomto.workspace.handover import Handover
-from whomto.workspace.importing import Importing
-from whomto.workspace.jobs import Runner
-from whomto.workspace.member import Member
+from whomto.workspace.building.handover import Handover
+from whomto.workspace.building.jobs import Runner
+from whomto.workspace.importing import sources
+from whomto.workspace.importing.changes import last_build, with_network
+from whomto.workspace.importing.verbs import Importing
+from whomto.workspace.members.member import Member
 from whomto.workspace.people import Reference
 from whomto.workspace.recommender import Recommender
-from whomto.workspace.settings import Settings, change_settings, read_settings
-from whomto.workspace.store import Pointer, Store
-from whomto.workspace.totals import Totals, totals
-from whomto.workspace.wishes import WishLog
+from whomto.workspace.records.decisions import read_decisions
+from whomto.workspace.records.feedback import Feedback, FeedbackLog
+from whomto.workspace.records.settings import Settings, change_settings, read_settings
+from whomto.workspace.records.totals import Totals, totals
+from whomto.workspace.records.wishes import WishLog
+from whomto.workspace.storage.database import KeptOpen, same_ids
+from whomto.workspace.storage.derived import ENGINE, DamagedError, open_build, open_network, save_build
+from whomto.workspace.storage.store import Pointer, Store
 
 if TYPE_CHECKING:
     from whomto.ranking.model import Model
-    from whomto.workspace.access import Access
-    from whomto.workspace.forgetting import Forgotten
     from whomto.workspace.mail import Mail
+    from whomto.workspace.members.access import Access
+    from whomto.workspace.members.forgetting import Forgotten
     from whomto.workspace.profiles import Profiles
     from whomto.workspace.rounds import Rounds
 
@@ -103,7 +103,7 @@ class Workspace(Importing, Recommender):
 
     def forget(self, person: Reference, *, dry_run: bool = False) -> "Forgotten":
         """Erase somebody from every file, and keep them out of later imports. A `dry_run` only counts the rows."""
-        from whomto.workspace.forgetting import forget
+        from whomto.workspace.members.forgetting import forget
 
         return forget(self, person, dry_run)
 
@@ -117,7 +117,7 @@ class Workspace(Importing, Recommender):
     @property
     def access(self) -> "Access":
         """Who may sign in: links, sessions and tokens."""
-        from whomto.workspace.access import Access
+        from whomto.workspace.members.access import Access
 
         return Access(self)
 
@@ -166,7 +166,7 @@ class Workspace(Importing, Recommender):
         from whomto.ranking import training
         from whomto.ranking.methods import method_named
         from whomto.ranking.staleness import is_fresh
-        from whomto.workspace.building import warm
+        from whomto.workspace.building.warming import warm
 
         method, weights = method_named(name), {key: float(weight) for key, weight in weights.items()}
         pointer, network = self._whole_network(replace(before, method=method.name, weights=weights))

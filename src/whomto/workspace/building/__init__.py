@@ -1,0 +1,1 @@
+"""Making a build ready to answer, and running one beside a server."""

@@ -1,0 +1,1 @@
+"""What people have typed and what became of it, a file for each subject in SQLite."""
