@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
-import httpx
+import httpx2
 import polars as pl
 import pytest
 
@@ -268,7 +268,7 @@ def test_search_results_and_given_homepages_go_through_the_guard(server, workspa
 
     dialled = []
     monkeypatch.setattr(
-        "whomto.profiles.crawl.Guard", lambda hosts: Guard(hosts, resolve, httpx.MockTransport(dialled.append))
+        "whomto.profiles.crawl.Guard", lambda hosts: Guard(hosts, resolve, httpx2.MockTransport(dialled.append))
     )
     assert workspace.profiles.find(searxng=server.base, delay=0).pages == 1
     missing = {one.name: one.why for one in workspace.profiles.fetch(delay=0).missing}

@@ -5,7 +5,7 @@ import gzip
 import time
 from itertools import pairwise
 
-import httpx
+import httpx2
 import pytest
 
 from whomto.profiles import web
@@ -15,7 +15,7 @@ from whomto.profiles.web import FetchError, Web
 PUBLIC = "11.22.33.44"
 
 
-class Network(httpx.AsyncBaseTransport):
+class Network(httpx2.AsyncBaseTransport):
     """Answers from `replies` by host and path, and records each request. A list is a series of replies."""
 
     def __init__(self, replies=None, addresses=None):
@@ -36,7 +36,7 @@ class Network(httpx.AsyncBaseTransport):
             await asyncio.sleep(float(headers.get("takes", 0)))
             yield body
 
-        return httpx.Response(status, headers=headers, content=stream())
+        return httpx2.Response(status, headers=headers, content=stream())
 
     @property
     def asked(self):

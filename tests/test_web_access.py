@@ -10,7 +10,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 from fastapi import APIRouter
 from fastapi.routing import iter_route_contexts
@@ -237,7 +237,7 @@ def test_only_the_admin_may_send_more_and_others_are_not_waited_for(site):
         upload = {"files": ("people.csv", b"a" * 4 * BODY_LIMIT)}
         answer = site.anonymous(cookies=dict(site.admin().cookies)).post(path, files=upload, data={"csrf": "wrong"})
         assert answer.status_code == 403 and "out of date" in answer.text  # It was read to its end.
-        with socket.create_connection(("127.0.0.1", httpx.URL(site.url).port), timeout=10) as connection:
+        with socket.create_connection(("127.0.0.1", httpx2.URL(site.url).port), timeout=10) as connection:
             connection.sendall(f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9999999\r\n\r\n".encode())
             assert connection.recv(12)[-3:] in (b"303", b"401", b"413")
 
@@ -306,7 +306,7 @@ def running(*words, **streams):
 def test_serve_starts_an_empty_workspace_and_logs_no_key(tmp_path):
     with running("serve", "--port", "0", "-w", tmp_path / "new", stdout=-1, stderr=-1) as process:
         link = process.stdout.readline().strip()
-        with httpx.Client(base_url=link.partition("/link/")[0], trust_env=False, timeout=60) as client:
+        with httpx2.Client(base_url=link.partition("/link/")[0], trust_env=False, timeout=60) as client:
             assert client.get("/healthz").json() == {"status": "ok"}
             page = client.post(link, data={"csrf": csrf_of(client.get(link))}, follow_redirects=True)
             assert page.status_code == 200 and page.url.path.startswith("/admin")
@@ -321,6 +321,6 @@ def test_in_a_terminal_the_demo_ends_in_the_app(tmp_path):
     with running("demo", "--people", "40", "-w", tmp_path, stdin=theirs, stdout=theirs), os.fdopen(ours) as screen:
         os.close(theirs)
         link = next(line for line in screen if "/link/" in line).strip()
-        with httpx.Client(base_url=link.partition("/link/")[0], trust_env=False, timeout=60) as client:
+        with httpx2.Client(base_url=link.partition("/link/")[0], trust_env=False, timeout=60) as client:
             client.post(link, data={"csrf": csrf_of(client.get(link))})
             assert client.get("/api/recommend").json()["suggestions"] and client.get("/admin").status_code == 200

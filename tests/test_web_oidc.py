@@ -5,7 +5,7 @@ import socket
 import subprocess
 import time
 
-import httpx
+import httpx2
 import pytest
 from web import import_staff, serving
 
@@ -97,7 +97,7 @@ def test_the_way_back_works_once_in_the_browser_that_set_out(site, arriving, cap
         logging.getLogger("uvicorn.error").addHandler(caplog.handler)
         assert site.anonymous().get(back).status_code == 403
         logging.getLogger("uvicorn.error").removeHandler(caplog.handler)
-    assert "mismatching_state" in caplog.text and httpx.URL(back).params["code"] not in caplog.text
+    assert "mismatching_state" in caplog.text and httpx2.URL(back).params["code"] not in caplog.text
     assert [browser.get(back).status_code for _ in range(2)] == [200, 403]
 
 

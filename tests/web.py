@@ -1,7 +1,7 @@
 """A real server on loopback, and clients that are signed in to it.
 
 with serving(folder) as site:
-    ada = site.member("ada")            # An httpx.Client that follows redirects, and sends the CSRF token.
+    ada = site.member("ada")            # An httpx2.Client that follows redirects, and sends the CSRF token.
     page.goto(site.link("ada"))         # In a browser, then press "Sign in". Without a person: the admin's.
 """
 
@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import httpx
+import httpx2
 
 from whomto import Workspace
 from whomto.web.server import address_of, listen, server_for
@@ -33,7 +33,7 @@ class Site:
 
     def anonymous(self, **options):
         defaults = {"base_url": self.url, "follow_redirects": True, "timeout": 120, "trust_env": False, "verify": False}
-        client = httpx.Client(**defaults | options)
+        client = httpx2.Client(**defaults | options)
         self._stack.callback(client.close)
         return client
 

@@ -1,23 +1,12 @@
-"""Each command parses, calls the API and prints."""
+"""All commands as one app. Each parses, calls the API and prints."""
 
-import json
-import sys
-from dataclasses import asdict
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
-from typer import Argument, Exit, Option, Typer
+from typer import Exit, Option, Typer
 
 import whomto
-from whomto.cli import importing, mailing, options, pairing, privacy, profiles, serving, show
-from whomto.cli.opening import opened
-from whomto.cli.options import DEFAULT_FOLDER, Folder, Json, Threads
+from whomto.cli import importing, lists, mailing, pairing, privacy, profiles, serving
 from whomto.cli.sections import Sections
-from whomto.cli.terminal import binary_stdout, console, print_json, tell
-from whomto.errors import InputError
-
-if TYPE_CHECKING:
-    from whomto.workspace.recommender import ListOptions
 
 app = Typer(
     cls=Sections,
@@ -27,7 +16,7 @@ app = Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (importing, serving, pairing, mailing, privacy):
+for module in (lists, importing, serving, pairing, mailing, privacy):
     app.add_typer(module.app)
 app.add_typer(profiles.app, name="profiles")
 
@@ -47,158 +36,3 @@ def _whomto(
     Start with `whomto demo`, or with `whomto import` and your own files.
     `whomto COMMAND --help` lists a command's options.
     """
-
-
-@app.command()
-def build(
-    method: Annotated[
-        str | None, Option(metavar="NAME", help="auto, sensor, rsr, cn3 and others. It is remembered.")
-    ] = None,
-    weight: Annotated[list[str] | None, Option(metavar="NAME=N", help="A weight of cn3, such as academic=2.")] = None,
-    full: Annotated[bool, Option("--full", help="Train again even if the model is still fresh.")] = False,
-    as_json: Json = False,
-    folder: Folder = DEFAULT_FOLDER,
-    threads: Threads = None,
-) -> None:
-    """Learn from the imported data."""
-    weights = dict(map(_weight, weight or ()))
-    with opened(folder, threads) as workspace:
-        built = workspace.build(method, weights=weights, full=full)
-    if as_json:
-        print_json(asdict(built))
-    else:
-        show.built(built)
-
-
-def _weight(setting: str) -> tuple[str, float]:
-    name, _, number = setting.partition("=")
-    try:
-        return name.strip().lower(), float(number)
-    except ValueError:
-        raise InputError(f"Cannot read the weight '{setting}'. Write it like academic=2.") from None
-
-
-@app.command()
-def recommend(
-    person: Annotated[str | None, Argument(metavar="PERSON", help="An id, an e-mail or a name.")] = None,
-    everybody: Annotated[bool, Option("--all", help="Everybody's lists; as CSV on stdout unless --out.")] = False,
-    out: Annotated[Path | None, Option(metavar="FILE", help="Write to a .csv, .parquet or .jsonl file.")] = None,
-    engine: Annotated[
-        Literal["local", "ray"], Option(help="With --all: ray uses the cluster at RAY_ADDRESS, or starts one.")
-    ] = "local",
-    k: options.Length = 10,
-    goal: options.Goal = "connect",
-    include_known: options.IncludeKnown = False,
-    same: options.Same = None,
-    other: options.Other = None,
-    group: options.Group = None,
-    as_json: Json = False,
-    folder: Folder = DEFAULT_FOLDER,
-    threads: Threads = None,
-) -> None:
-    """Show whom PERSON should meet, and why."""
-    if everybody == (person is not None):
-        raise InputError("Name one person, or give --all for everybody.")
-    if engine != "local" and not everybody:
-        raise InputError("One person's list needs no cluster. Drop --engine, or give --all.")
-    asked = _list_options(k, goal, include_known, same, other, group)
-    if person is None or out:
-        with opened(folder, threads, bar=bool(out) or not sys.stdout.isatty()) as workspace:
-            written = workspace.write_lists(out or binary_stdout(), person, json_lines=as_json, engine=engine, **asked)
-        if out and as_json:
-            print_json(asdict(written))
-        else:
-            show.written(written, out)
-        return
-    with opened(folder, threads) as workspace:
-        owner = workspace.person(person)
-        rows = workspace.recommend(owner.id, **asked)
-    if as_json:
-        print_json(json.loads(rows.write_json()))
-    elif rows.height:
-        show.suggestions(workspace, owner, rows)
-    if rows.is_empty():
-        tell(workspace.advice(owner.id, **asked) or "")
-
-
-@app.command()
-def why(
-    person: options.Owner,
-    candidate: options.Candidate,
-    k: options.Length = 10,
-    goal: options.Goal = "connect",
-    include_known: options.IncludeKnown = False,
-    same: options.Same = None,
-    other: options.Other = None,
-    group: options.Group = None,
-    as_json: Json = False,
-    folder: Folder = DEFAULT_FOLDER,
-    threads: Threads = None,
-) -> None:
-    """Show why B is in A's list, or is not."""
-    with opened(folder, threads) as workspace:
-        explanation = workspace.why(person, candidate, **_list_options(k, goal, include_known, same, other, group))
-    if as_json:
-        print_json(asdict(explanation))
-    else:
-        show.explanation(explanation)
-
-
-def _list_options(
-    k: int, goal: options.Goal, known: bool, same: list[str] | None, other: list[str] | None, group: str | None
-) -> "ListOptions":
-    return {"k": k, "goal": goal, "include_known": known, "same": same or (), "other": other or (), "group": group}
-
-
-@app.command()
-def feedback(
-    person: options.Owner,
-    candidate: options.Candidate,
-    verdict: Annotated[
-        str | None, Argument(metavar="VERDICT", help="knows, interested, not-interested or clear.")
-    ] = None,
-    comment: Annotated[str | None, Option(metavar="TEXT", help="A note to keep with it.")] = None,
-    as_json: Json = False,
-    folder: Folder = DEFAULT_FOLDER,
-    threads: Threads = None,
-) -> None:
-    """Record, or show, what A thinks of meeting B."""
-    with opened(folder, threads) as workspace:
-        held = workspace.feedback(person, candidate, verdict, comment=comment)
-    if as_json:
-        print_json(asdict(held))
-    else:
-        show.feedback(workspace, held)
-
-
-@app.command()
-def evaluate(
-    method: Annotated[list[str] | None, Option(metavar="NAME", help="Test only this; may be repeated.")] = None,
-    report: Annotated[Path | None, Option(metavar="FILE.html", help="Also write a page with charts.")] = None,
-    as_json: Json = False,
-    folder: Folder = DEFAULT_FOLDER,
-    threads: Threads = None,
-) -> None:
-    """Test the lists on the data's own past."""
-    from whomto.cli.evaluation import print_evaluation
-
-    with opened(folder, threads) as workspace:
-        evaluation = workspace.evaluate(method or None, report=report)
-    if as_json:
-        print_json(evaluation.to_dict())
-    else:
-        print_evaluation(evaluation, console())
-    if report:
-        tell(f"Wrote the report to {report}.")
-
-
-@app.command()
-def export(
-    graph: Annotated[Path, Option(metavar="FILE.graphml", help="The file to write, for Gephi.")],
-    folder: Folder = DEFAULT_FOLDER,
-    threads: Threads = None,
-) -> None:
-    """Write the public part of the network."""
-    with opened(folder, threads) as workspace:
-        workspace.export(graph)
-    tell(f"Wrote the graph to {graph}.")

@@ -10,6 +10,7 @@ from whomto.cli.opening import opened
 from whomto.cli.options import DEFAULT_FOLDER, Folder, Json, Threads
 from whomto.cli.terminal import plain, print_json, tell
 from whomto.errors import InputError
+from whomto.network.notes import counted
 
 app = Typer()
 
@@ -51,7 +52,6 @@ def send(
             raise InputError(f"{option} goes with `whomto send {owner}`. Leave it out here.")
     own = {name: value for name, value in {"k": k, "number": number}.items() if value is not None}
     with opened(folder, threads) as workspace:
-        from whomto.network.notes import counted
         from whomto.workspace.mail import Server
 
         server = Server(host=host, port=port, tls=tls, user=user, sender=sender, ca=ca)

@@ -14,6 +14,7 @@ Threads = Annotated[
     int | None, Option(envvar="WHOMTO_THREADS", min=1, max=1024, metavar="N", help="Cores to use; by default all.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Out = Annotated[Path | None, Option(metavar="FILE", help="Write to a .csv, .parquet or .jsonl file.")]
 
 Owner = Annotated[str, Argument(metavar="A", help="Whose list: an id, an e-mail or a name.")]
 Candidate = Annotated[str, Argument(metavar="B", help="The other person.")]

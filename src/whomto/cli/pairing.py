@@ -2,14 +2,13 @@
 
 import sys
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
 from whomto.cli import options
 from whomto.cli.opening import opened
-from whomto.cli.options import DEFAULT_FOLDER, Folder, Json, Threads
+from whomto.cli.options import DEFAULT_FOLDER, Folder, Json, Out, Threads
 from whomto.cli.terminal import binary_stdout, plain, print_json, tell
 from whomto.errors import InputError
 from whomto.network.notes import counted
@@ -21,8 +20,6 @@ if TYPE_CHECKING:
     from whomto.workspace.records.round_log import Round
 
 app = Typer()
-
-Out = Annotated[Path | None, Option(metavar="FILE", help="Write to a .csv, .parquet or .jsonl file.")]
 
 _NAMED = 10
 

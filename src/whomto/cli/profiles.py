@@ -1,24 +1,22 @@
-"""`whomto profiles`: each command parses, calls the API and prints."""
+"""The commands under `whomto profiles`."""
 
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer, prompt
 
-import whomto
-from whomto.cli.options import DEFAULT_FOLDER, Folder, Json, Threads
-from whomto.cli.terminal import plain, print_json, progress_bar, tell
+from whomto.cli.opening import opened
+from whomto.cli.options import DEFAULT_FOLDER, Folder, Json, Out, Threads
+from whomto.cli.terminal import plain, print_json, tell
 from whomto.errors import InputError
 from whomto.network.notes import counted
-from whomto.threads import set_threads
 
 if TYPE_CHECKING:
-    from whomto.workspace.profiles import Missing, Profiles, Summary
+    from whomto.workspace.enriching import Missing
+    from whomto.workspace.profiles import Summary
 
 app = Typer(no_args_is_help=True, rich_markup_mode=None, help="From names to facts, by way of homepages or OpenAlex.")
 
@@ -32,13 +30,6 @@ Tagger = Annotated[str | None, Option(metavar="MODEL", help="A tagger's name or 
 Saved = Annotated[
     Path | None, Argument(metavar="[DIR]", help="people.csv and pages/ID.html, in place of the fetched pages.")
 ]
-
-
-@contextmanager
-def _opened(folder: Path, threads: int | None) -> Iterator["Profiles"]:
-    set_threads(threads)
-    with progress_bar() as progress:
-        yield whomto.Workspace(folder, progress=progress).profiles
 
 
 @app.command()
@@ -57,8 +48,8 @@ def find(
 
     Names and affiliations go to SearXNG, or to Brave if WHOMTO_BRAVE_KEY is set.
     """
-    with _opened(folder, threads) as profiles:
-        summary = profiles.find(
+    with opened(folder, threads) as workspace:
+        summary = workspace.profiles.find(
             *people or (), searxng=searxng, orcid=orcid, allow_hosts=allow_host or (), delay=delay, refresh=refresh
         )
     _report(summary, f"Accepted {counted(summary.pages, 'homepage')}", "fetch", as_json)
@@ -74,8 +65,8 @@ def review(
     threads: Threads = None,
 ) -> None:
     """Decide on the pages that are not sure. A terminal asks about each."""
-    with _opened(folder, threads) as profiles:
-        rows = profiles.review(person, accept=accept or (), reject=reject or ()).to_dicts()
+    with opened(folder, threads) as workspace:
+        rows = workspace.profiles.review(person, accept=accept or (), reject=reject or ()).to_dicts()
     if as_json:
         print_json(rows)
         return
@@ -88,7 +79,7 @@ def review(
         if answer == "q":
             break
         if answer in ("y", "n"):
-            profiles.review(row["person"], **{"accept" if answer == "y" else "reject": row["url"]})
+            workspace.profiles.review(row["person"], **{"accept" if answer == "y" else "reject": row["url"]})
     if not rows:
         tell("No page of theirs is known." if person else "No page waits for review.")
     elif accept or reject or asks:
@@ -108,15 +99,15 @@ def fetch(
     threads: Threads = None,
 ) -> None:
     """Download homepages, and their own CVs and subpages."""
-    with _opened(folder, threads) as profiles:
-        summary = profiles.fetch(*people or (), allow_hosts=allow_host or (), delay=delay, refresh=refresh)
+    with opened(folder, threads) as workspace:
+        summary = workspace.profiles.fetch(*people or (), allow_hosts=allow_host or (), delay=delay, refresh=refresh)
     _report(summary, f"Fetched {counted(summary.pages, 'page')}", "extract", as_json)
 
 
 @app.command()
 def extract(
     saved: Saved = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="Write to a .csv, .parquet or .jsonl file.")] = None,
+    out: Out = None,
     tagger: Tagger = None,
     ror: Annotated[Path | None, Option(metavar="FILE", help="ROR's dump, to join organisations' names.")] = None,
     model: Annotated[Path | None, Option(metavar="FILE", help="Relations from `profiles train`.")] = None,
@@ -130,8 +121,10 @@ def extract(
     """
     if saved and not out:
         raise InputError("Say where the facts should go: --out facts.csv")
-    with _opened(folder, threads) as profiles:
-        found = profiles.extract(saved, out=out, tagger=False if tagger == "none" else tagger, ror=ror, model=model)
+    with opened(folder, threads) as workspace:
+        found = workspace.profiles.extract(
+            saved, out=out, tagger=False if tagger == "none" else tagger, ror=ror, model=model
+        )
     if as_json:
         missing = [asdict(one) for one in found.missing]
         print_json({"facts": found.facts.height, "pages": found.pages, "missing": missing, "notes": found.notes})
@@ -159,8 +152,8 @@ def enrich(
 
     It receives the names of those who take part. A free key in WHOMTO_OPENALEX_KEY raises its daily quota.
     """
-    with _opened(folder, threads) as profiles:
-        found = profiles.enrich(
+    with opened(folder, threads) as workspace:
+        found = workspace.profiles.enrich(
             *people or (), orcid=orcid, delay=delay, refresh=refresh, dry_run=dry_run, announce=tell
         )
     if as_json:
@@ -186,8 +179,8 @@ def train(
     threads: Threads = None,
 ) -> None:
     """Learn relations from your own pages and CVs."""
-    with _opened(folder, threads) as profiles:
-        labels = profiles.train(saved, out=out, tagger=False if tagger == "none" else tagger)
+    with opened(folder, threads) as workspace:
+        labels = workspace.profiles.train(saved, out=out, tagger=False if tagger == "none" else tagger)
     print(f"Learned from {counted(labels, 'mention')} that CVs label.")
     tell(f"Next: whomto profiles extract --model {out}")
 

@@ -1,5 +1,7 @@
 """When two spellings are one name, and whom an id, e-mail or name refers to."""
 
+from collections.abc import Iterable
+
 import polars as pl
 
 from whomto.network.tables import Tables
@@ -42,6 +44,19 @@ def reference_key(reference: pl.Expr) -> pl.Expr:
     is_email = reference.str.contains("@", literal=True)
     given_first = reference.str.replace(r"^([^,]+),([^,]+)$", "${2} ${1}")
     return pl.when(is_email).then(reference.str.to_lowercase()).otherwise(name_key(given_first))
+
+
+def well_formed(text: str) -> str:
+    """Without the lone surrogates that an argument or JSON may bring, which Polars and SQLite refuse."""
+    return text.encode(errors="replace").decode()
+
+
+def name_keys(names: Iterable[str]) -> list[str]:
+    return pl.select(name_key(pl.lit(pl.Series(list(names), dtype=pl.String)))).to_series().to_list()
+
+
+def key_of_reference(text: str) -> str:
+    return pl.select(reference_key(pl.lit(text))).item()
 
 
 def account_mark(system: pl.Expr) -> pl.Expr:

@@ -1,4 +1,4 @@
-"""The wording of an import's summary."""
+"""Counts and examples, as notes and messages word them."""
 
 from collections.abc import Iterable
 from itertools import islice

@@ -5,7 +5,7 @@ from concurrent.futures import wait
 from dataclasses import dataclass
 
 import anyio
-import httpx
+import httpx2
 from anyio.from_thread import start_blocking_portal
 
 from whomto.profiles.dossier import Dossier
@@ -29,7 +29,7 @@ class Crawl:
 
     def services(self) -> Web:
         """For the services at the addresses that the operator named, which may be private."""
-        return Web(httpx.AsyncHTTPTransport(limits=httpx.Limits(max_keepalive_connections=0)), self.delay)
+        return Web(httpx2.AsyncHTTPTransport(limits=httpx2.Limits(max_keepalive_connections=0)), self.delay)
 
     def each(self, stage: str, dossiers: Sequence[Dossier], work: Callable[[Dossier], Awaitable[None]]) -> None:
         waiting, done = iter(dossiers), 0

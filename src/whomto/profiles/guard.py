@@ -5,7 +5,7 @@ import socket
 from collections.abc import Awaitable, Callable, Iterable
 from ipaddress import IPv4Address, ip_address, ip_network
 
-import httpx
+import httpx2
 
 Resolver = Callable[[str], Awaitable[list[str]]]
 """From a host's name to its addresses."""
@@ -29,41 +29,41 @@ async def resolve(host: str) -> list[str]:
     return list(dict.fromkeys(str(address[0]) for *_, address in sorted(found, key=lambda entry: entry[0])))
 
 
-class Guard(httpx.AsyncBaseTransport):
+class Guard(httpx2.AsyncBaseTransport):
     """Looks a host up once and dials the very address that it checked. It uses no proxy.
 
     `allowed` holds the hosts, as NAME or NAME:PORT, that may have any address.
     """
 
     def __init__(
-        self, allowed: Iterable[str], resolver: Resolver = resolve, transport: httpx.AsyncBaseTransport | None = None
+        self, allowed: Iterable[str], resolver: Resolver = resolve, transport: httpx2.AsyncBaseTransport | None = None
     ) -> None:
         self._allowed = {host.strip().lower().split("://")[-1].partition("/")[0] for host in allowed}
         self._resolver = resolver
         # The pool knows only addresses, so a kept connection could serve a host that its certificate does not name.
-        self._transport = transport or httpx.AsyncHTTPTransport(limits=httpx.Limits(max_keepalive_connections=0))
+        self._transport = transport or httpx2.AsyncHTTPTransport(limits=httpx2.Limits(max_keepalive_connections=0))
 
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         *others, last = (await self._addresses(request.url))[:_MOST_TRIED]
         for address in others:
             try:
                 return await self._dial(request, address)
-            except (httpx.ConnectError, httpx.ConnectTimeout):
+            except (httpx2.ConnectError, httpx2.ConnectTimeout):
                 continue
         return await self._dial(request, last)
 
-    async def _addresses(self, url: httpx.URL) -> list[str]:
+    async def _addresses(self, url: httpx2.URL) -> list[str]:
         try:
             addresses = await self._resolver(url.raw_host.decode())
         except OSError as error:
-            raise httpx.ConnectError(f"the host {url.host} was not found") from error
+            raise httpx2.ConnectError(f"the host {url.host} was not found") from error
         if self._allowed.isdisjoint({url.host, url.netloc.decode()}) and not all(map(is_public, addresses)):
-            raise httpx.ConnectError(f"{url.host} is not a public address (if it is yours: --allow-host {url.host})")
+            raise httpx2.ConnectError(f"{url.host} is not a public address (if it is yours: --allow-host {url.host})")
         return addresses
 
-    async def _dial(self, request: httpx.Request, address: str) -> httpx.Response:
+    async def _dial(self, request: httpx2.Request, address: str) -> httpx2.Response:
         extensions = {**request.extensions, "sni_hostname": request.url.raw_host.decode()}
-        pinned = httpx.Request(
+        pinned = httpx2.Request(
             "GET", request.url.copy_with(host=address), headers=request.headers, extensions=extensions
         )
         return await self._transport.handle_async_request(pinned)

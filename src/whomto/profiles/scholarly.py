@@ -12,7 +12,7 @@ import msgspec
 from whomto.network.notes import counted
 from whomto.profiles.authors import Author, author_address
 from whomto.profiles.identity import Subject
-from whomto.profiles.search import base_address, orcid_base, quotable, secret
+from whomto.profiles.services import NOT_JSON, Health, base_address, orcid_base, quotable, secret
 from whomto.profiles.web import FetchError, Web
 from whomto.sources.conference import openalex, orcid
 
@@ -21,7 +21,6 @@ PAGE = 100
 _Reply = TypeVar("_Reply")
 _MOST_BYTES = 50_000_000  # A page may hold 100 works of 100 authors each.
 _TRIES = 3
-_MOST_FAILURES = 5
 _SEARCH_CREDITS = 10
 _RECENT_YEARS = 2
 _AUTHOR_FIELDS = (
@@ -36,21 +35,16 @@ class Service:
     def __init__(self, name: str, base: str, headers: Mapping[str, str], web: Web, delay: float) -> None:
         self.name, self.host = name, urlsplit(base).hostname
         self._base, self._headers, self._web, self._delay = base, headers, web, delay
-        self._turn, self._failures, self._has_answered = asyncio.Lock(), list[str](), False
+        self.health = Health()
         self.spent: str | None = None
         """That the quota is spent, and when to go on."""
 
-    @property
-    def outage(self) -> str | None:
-        """Why it failed, if it never answered in this run or was given up on."""
-        is_down = self._failures and (not self._has_answered or len(self._failures) >= _MOST_FAILURES)
-        return self._failures[-1] if is_down else None
-
     async def _ask(self, path: str, shape: type[_Reply], **fields: object) -> _Reply | None:
         """None if there is no such record, or it is locked."""
-        async with self._turn:  # So that those who wait learn of a stop.
-            if self.spent or len(self._failures) >= _MOST_FAILURES:
-                raise FetchError(self.spent or self._failures[-1])
+        async with self.health.turn:
+            if self.spent:
+                raise FetchError(self.spent)
+            self.health.check()
             try:
                 content = await self._download(f"{self._base}/{path}?{urlencode(fields)}".removesuffix("?"))
                 reply = msgspec.json.decode(content, type=shape, strict=False)
@@ -63,14 +57,12 @@ class Service:
                     raise self._failure(f"{error}{'; check WHOMTO_OPENALEX_KEY' * is_key}") from error
                 reply = None
             except (ValueError, RecursionError) as error:
-                raise self._failure("its reply is not the JSON of its API; check its address") from error
-            self._failures.clear()
-            self._has_answered = True
+                raise self._failure(NOT_JSON) from error
+            self.health.answered()
             return reply
 
     def _failure(self, cause: str) -> FetchError:
-        self._failures.append(f"{self.name} failed: {cause}")
-        return FetchError(self._failures[-1])
+        return self.health.failed(f"{self.name} failed: {cause}")
 
     async def _download(self, url: str) -> bytes:
         """`Web` waits briefly for a busy server. This waits longer, also after a failure."""

@@ -1,6 +1,5 @@
 """The services that suggest addresses for a name: SearXNG, Brave and ORCID."""
 
-import asyncio
 import json
 import os
 import re
@@ -10,15 +9,15 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from whomto.errors import InputError
+from whomto.network.names import well_formed
 from whomto.profiles.cache import Cache
 from whomto.profiles.identity import Subject
+from whomto.profiles.services import NOT_JSON, Health, base_address, orcid_base, quotable, secret
 from whomto.profiles.web import FetchError, Web, web_address
 
 TOP = 7
 
 _BRAVE = "https://api.search.brave.com/res/v1/web/search"
-_ORCID = "https://pub.orcid.org/v3.0"
 _ORCID_ID = re.compile(r"(?:https?://(?:www\.)?orcid\.org/)?((?:\d{4}-){3}\d{3}[\dX])/?", re.I)
 _MOST_RECORDS = 3
 _ADVICE = {
@@ -27,7 +26,6 @@ _ADVICE = {
     **{("Brave", status): "; check WHOMTO_BRAVE_KEY" for status in (401, 403, 422)},
     ("Brave", 429): "; the plan's quota may be spent",
 }
-_MOST_FAILURES = 5
 
 
 class Hit(NamedTuple):
@@ -61,23 +59,6 @@ class Services:
         return bool(self.searxng or self.brave_key or self.search_orcid)
 
 
-def secret(variable: str) -> str | None:
-    key = os.environ.get(variable, "").strip()
-    if not re.fullmatch(r"[!-~]*", key):
-        raise InputError(f"{variable} holds spaces or characters that no key has. Copy the key again.")
-    return key or None
-
-
-def orcid_base() -> str:
-    return base_address(os.environ.get("WHOMTO_ORCID_URL") or _ORCID, "ORCID")
-
-
-def base_address(address: str, service: str) -> str:
-    if base := web_address(address):
-        return base.partition("?")[0].rstrip("/")
-    raise InputError(f"The address of {service} must start with http:// or https://, and name a host.")
-
-
 def orcid_id(text: str) -> str | None:
     return found[1].upper() if (found := _ORCID_ID.fullmatch(text)) else None
 
@@ -87,9 +68,7 @@ class Search:
 
     def __init__(self, web: Web, services: Services) -> None:
         self._web, self.services = web, services
-        self._failures: defaultdict[str, list[str]] = defaultdict(list)
-        self._answered: set[str] = set()
-        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._health: defaultdict[str, Health] = defaultdict(Health)
 
     async def hits(self, subject: Subject, cache: Cache) -> list[Hit]:
         """The top results for the name and affiliation, and with ORCID the addresses in records of that name."""
@@ -115,10 +94,7 @@ class Search:
 
     def outage(self) -> str | None:
         """Why a service failed, if it never answered in this run or was given up on."""
-        for service, failures in self._failures.items():
-            if failures and (service not in self._answered or len(failures) >= _MOST_FAILURES):
-                return failures[-1]
-        return None
+        return next(filter(None, (health.outage for health in self._health.values())), None)
 
     async def listed(self, orcid: str, cache: Cache) -> list[str]:
         """The addresses in an ORCID record."""
@@ -131,36 +107,29 @@ class Search:
     async def _ask(
         self, service: str, url: str, headers: Mapping[str, str], cache: Cache, read: Callable[[Any], list[Any]]
     ) -> list[Any]:
+        health = self._health[service]
         if (answer := cache.note(f"{service} {url}")) is not None:
-            self._answered.add(service)
+            health.has_answered = True
             return answer
-        async with self._turns[service]:  # So that those who wait learn of a failure.
-            failures = self._failures[service]
-            if len(failures) >= _MOST_FAILURES:
-                raise FetchError(failures[-1])
+        async with health.turn:
+            health.check()
             try:
                 answer = read(json.loads((await self._web.api(url, headers)).content))
             except FetchError as error:
                 cause = f"{service} failed: {error}{_ADVICE.get((service, error.status or 0), '')}"
-                if service != "ORCID" or error.status not in (404, 409):  # These are about one record.
-                    failures.append(cause)
-                raise FetchError(cause) from error
+                if service == "ORCID" and error.status in (404, 409):  # These are about one record.
+                    raise FetchError(cause) from error
+                raise health.failed(cause) from error
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-                failures.append(f"{service} failed: its reply is not the JSON of its API; check its address")
-                raise FetchError(failures[-1]) from error
-            failures.clear()
-            self._answered.add(service)
+                raise health.failed(f"{service} failed: {NOT_JSON}") from error
+            health.answered()
         cache.keep_note(f"{service} {url}", answer)
         return answer
 
 
-def quotable(text: str) -> str:
-    return re.sub(r'["\\]', " ", text)
-
-
 def _hits(results: list[dict[str, Any]]) -> list[Hit]:
     found = [(str(result.get("url")), str(result.get("title") or "")) for result in results[:TOP]]
-    return [Hit(url, title.encode(errors="replace").decode()) for url, title in found]
+    return [Hit(url, well_formed(title)) for url, title in found]
 
 
 def _searxng_hits(reply: Any) -> list[Hit]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from html import unescape
 
 import anyio
-import httpx
+import httpx2
 from protego import Protego
 
 AGENT = "whomto"
@@ -51,10 +51,10 @@ class _Host:
 def web_address(text: str) -> str | None:
     """One spelling of an http(s) address, without fragment or password; None if it is no such address."""
     try:
-        url = httpx.URL(text.strip())
+        url = httpx2.URL(text.strip())
         if url.scheme in ("http", "https") and url.host and 0 <= (url.port or 0) < 2**16:
             return str(url.copy_with(fragment=None, userinfo=b"", raw_path=url.raw_path))
-    except (httpx.InvalidURL, ValueError):
+    except (httpx2.InvalidURL, ValueError):
         pass
     return None
 
@@ -62,7 +62,7 @@ def web_address(text: str) -> str | None:
 class Web:
     """One run's downloads. `delay` is the pause in seconds between two requests to one host."""
 
-    def __init__(self, transport: httpx.AsyncBaseTransport, delay: float) -> None:
+    def __init__(self, transport: httpx2.AsyncBaseTransport, delay: float) -> None:
         self._transport, self._delay = transport, delay
         self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
         self._robots: dict[str, asyncio.Task[Protego | str]] = {}
@@ -93,7 +93,7 @@ class Web:
             url = _checked(target, url)
         raise FetchError(f"it redirects more than {MOST_REDIRECTS} times")
 
-    async def _obey_robots(self, url: httpx.URL) -> None:
+    async def _obey_robots(self, url: httpx2.URL) -> None:
         if (origin := _origin(url)) not in self._robots:
             self._robots[origin] = asyncio.create_task(self._read_robots(origin))
         rules = await self._robots[origin]
@@ -116,7 +116,7 @@ class Web:
             return Protego.parse("") if is_absent else f"{error} for robots.txt"
         return Protego.parse(robots.content.decode("utf-8-sig", errors="replace"))
 
-    async def _patiently(self, url: httpx.URL, headers: Mapping[str, str], most: int) -> tuple[httpx.Response, bytes]:
+    async def _patiently(self, url: httpx2.URL, headers: Mapping[str, str], most: int) -> tuple[httpx2.Response, bytes]:
         """In the host's turn, and again after a wait if it says that it is busy."""
         host, asked = self._hosts[url.host], 0.0
         async with host.turn:
@@ -134,9 +134,9 @@ class Web:
                     break
         return reply, content
 
-    async def _once(self, url: httpx.URL, headers: Mapping[str, str], most: int) -> tuple[httpx.Response, bytes]:
+    async def _once(self, url: httpx2.URL, headers: Mapping[str, str], most: int) -> tuple[httpx2.Response, bytes]:
         """The reply, and its content up to one byte past `most`."""
-        request = httpx.Request(
+        request = httpx2.Request(
             "GET",
             url,
             headers={"User-Agent": AGENT, "Accept": "*/*", "Accept-Encoding": "gzip", **headers},
@@ -147,7 +147,7 @@ class Web:
             with anyio.fail_after(MOST_SECONDS):
                 reply = await self._transport.handle_async_request(request)
                 try:
-                    # Unpacked here, since httpx puts no bound on what a chunk grows to.
+                    # Unpacked here, since httpx2 puts no bound on what a chunk grows to.
                     gzip = zlib.decompressobj(31) if reply.headers.get("content-encoding") == "gzip" else None
                     async for chunk in reply.aiter_raw():
                         content += gzip.decompress(chunk, most + 1) if gzip else chunk
@@ -155,23 +155,23 @@ class Web:
                             break
                 finally:
                     await reply.aclose()
-        except (TimeoutError, httpx.TimeoutException) as error:
+        except (TimeoutError, httpx2.TimeoutException) as error:
             raise FetchError("it took too long") from error
-        except httpx.ConnectError as error:
+        except httpx2.ConnectError as error:
             raise FetchError(f"no connection: {error}") from error
-        except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, zlib.error) as error:
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, zlib.error) as error:
             raise FetchError("the reply was broken") from error
         return reply, bytes(content[: most + 1])
 
 
-def _origin(url: httpx.URL) -> str:
+def _origin(url: httpx2.URL) -> str:
     return f"{url.scheme}://{url.netloc.decode()}"
 
 
-def _checked(address: str, base: httpx.URL | None = None) -> httpx.URL:
+def _checked(address: str, base: httpx2.URL | None = None) -> httpx2.URL:
     try:
         if checked := web_address(str(base.join(address)) if base else address):
-            return httpx.URL(checked)
-    except (httpx.InvalidURL, ValueError):
+            return httpx2.URL(checked)
+    except (httpx2.InvalidURL, ValueError):
         pass
     raise FetchError("it leads to no http or https address")

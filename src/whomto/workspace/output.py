@@ -11,15 +11,13 @@ from typing import BinaryIO
 
 import polars as pl
 
-from whomto.workspace.storage.files import replaced
+from whomto.workspace.storage.files import FilePath, replaced
 
 _ROWS_AT_ONCE = 50_000
 
 
 @contextmanager
-def opened(
-    out: str | os.PathLike[str] | BinaryIO, json_lines: bool
-) -> Iterator[Callable[[Iterable[pl.DataFrame]], None]]:
+def opened(out: FilePath | BinaryIO, json_lines: bool = False) -> Iterator[Callable[[Iterable[pl.DataFrame]], None]]:
     """A function that writes all the blocks, in the format of the path's ending."""
     if isinstance(out, str | os.PathLike):
         writers = {".csv": write_csv, ".parquet": write_parquet, ".jsonl": write_json_lines}

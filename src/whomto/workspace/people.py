@@ -9,7 +9,14 @@ import polars as pl
 from whomto.errors import UnknownPersonError
 from whomto.explain.absence import ABSENT, not_attending
 from whomto.network.arrays import Array
-from whomto.network.names import AMBIGUOUS, find_people, name_key, reference_key
+from whomto.network.names import (
+    AMBIGUOUS,
+    find_people,
+    key_of_reference,
+    name_keys,
+    reference_key,
+    well_formed,
+)
 from whomto.network.network import Network, row_of, texts_at
 
 Reference = str | int
@@ -55,12 +62,12 @@ def find_taking_part(network: Network, reference: Reference) -> int:
 
 def find(network: Network, reference: Reference) -> int:
     """Raises UnknownPersonError, with the close ones. Those who are inactive are never offered."""
-    text = str(reference).encode(errors="replace").decode().strip()
+    text = well_formed(str(reference)).strip()
     if (at := row_of(network.people, text)) is not None:
         return at
     if not 0 < len(text) <= _LONGEST:
         raise UnknownPersonError(f"A person is an id, an e-mail or a name of 1 to {_LONGEST} characters.")
-    key, keys = pl.select(reference_key(pl.lit(text))).item(), _keys(network)
+    key, keys = key_of_reference(text), _keys(network)
     rows = ((keys["name"] == key) | (keys["email"] == key)).arg_true()
     found = find_people(network.people[rows], pl.Series([text]))[0]
     if found is None:
@@ -81,7 +88,7 @@ def find(network: Network, reference: Reference) -> int:
 
 def search(network: Network, text: str, most: int) -> list[Person]:
     """Those who take part and whose name has words that start so, or is nearly that."""
-    key = pl.select(name_key(pl.lit(text.encode(errors="replace").decode()[:_LONGEST]))).item()
+    key = name_keys([well_formed(text)[:_LONGEST]])[0]
     keys = _keys(network).with_row_index("row").filter(network.eligible)
     rows = _with_words(keys, key) or _nearly(keys, name=key) if key else []
     return Person.all_at(network, np.array(rows[:most], np.int32))

@@ -27,14 +27,13 @@ from whomto.profiles.scholarly import OpenAlex, Orcid
 from whomto.profiles.search import Search, Services
 from whomto.progress import Progress
 from whomto.workspace import output
-from whomto.workspace.enriching import Enriched, plan, to_stderr
-from whomto.workspace.enriching import Missing as Missing
+from whomto.workspace.enriching import Enriched, Missing, plan, to_stderr
+from whomto.workspace.importing.sources import LISTS
 from whomto.workspace.people import Reference, find
-from whomto.workspace.recommender import FilePath
 from whomto.workspace.records.reviews import read_reviews, record_reviews
 from whomto.workspace.records.settings import read_settings
 from whomto.workspace.storage.database import same_ids
-from whomto.workspace.storage.files import replaced
+from whomto.workspace.storage.files import FilePath, replaced
 from whomto.workspace.storage.store import Store
 
 SOURCE, ENRICHED = "profiles", "enriched"
@@ -72,7 +71,6 @@ class Profiles:
         self, store: Store, network: Callable[[], Network], import_: Callable[[Tables, str], object], progress: Progress
     ) -> None:
         self._store, self._network, self._import, self._progress = store, network, import_, progress
-        self._cache, self._reviews = store.path / "profiles", store.path / "choices.sqlite"
 
     def find(
         self,
@@ -116,7 +114,7 @@ class Profiles:
             raise InputError("Name the person whose page you accept or reject.")
         dossiers = self._dossiers([] if person is None else [person], cached_only=True)
         if decisions:
-            record_reviews(self._reviews, dossiers[0].subject.id, decisions)
+            record_reviews(self._store.database, dossiers[0].subject.id, decisions)
             dossiers = self._dossiers([dossiers[0].subject.id])
         rows = [
             (dossier.subject.id, dossier.subject.name, dossier.subject.affiliation, status, *astuple(candidate))
@@ -158,7 +156,7 @@ class Profiles:
         from whomto.profiles.extract import extract_facts
 
         with same_ids(self._store.database) if folder is None else nullcontext():
-            with output.opened(out, json_lines=False) if out else nullcontext() as write:
+            with output.opened(out) if out else nullcontext() as write:
                 people, pages, missing, notes = self._pages(folder)
                 files = {name: Path(path) if path else None for name, path in (("ror", ror), ("model", model))}
                 facts = extract_facts(people, pages, tagger=tagger, progress=self._progress, **files)
@@ -205,7 +203,7 @@ class Profiles:
         profiles = {one.dossier.subject.id: one.profiles() for one in self._enrichments(())}
         tables = bibliography(profiles, self._listed()["name"])
         self._import(tables, ENRICHED)
-        if outage := next(filter(None, (service.outage for service in services)), None):
+        if outage := next(filter(None, (service.health.outage for service in services)), None):
             raise InputError(f"{outage}. Once that is fixed, run this again: it goes on where it stopped.")
         wanted = [one for one in wanted if one.dossier.subject.id in profiles]
         subjects = ((one.dossier.subject, one) for one in wanted)
@@ -254,7 +252,7 @@ class Profiles:
             missing = [Missing(person, name, "the folder has no page of theirs with text") for person, name in names]
             return saved.people, saved.pages + saved.cvs * with_cvs, missing, saved.notes
         dossiers = self._dossiers(())
-        if not self._cache.exists():
+        if not self._store.profiles.exists():
             raise InputError("No page has been fetched. Run `whomto profiles fetch`, or name a folder of saved pages.")
         pages = [(dossier.subject.id, page) for dossier in dossiers for page in dossier.pages()]
         owners = Counter(owner for owner, _ in pages)
@@ -267,7 +265,7 @@ class Profiles:
     ) -> list[Dossier]:
         """Of `people`, or of all. What is cached on somebody who has since left, paused or opted out is erased."""
         network, listed = self._network(), self._listed()
-        cached = keep_only(self._cache, listed.filter("active")["id"])
+        cached = keep_only(self._store.profiles, listed.filter("active")["id"])
         chosen = listed.filter("eligible" if members_only else "active")
         wanted = {str(reference): network.people["id"][find(network, reference)] for reference in people}
         if unlisted := [reference for reference, person in wanted.items() if person not in chosen["id"]]:
@@ -282,9 +280,9 @@ class Profiles:
         def has_twin(subject: Subject) -> bool:
             return sharing()[_likeness(subject)] > 1
 
-        reviews = read_reviews(self._reviews)
+        reviews = read_reviews(self._store.database)
         return [
-            Dossier(one, Cache(self._cache, one.id), reviews.get(one.id, {}), partial(has_twin, one))
+            Dossier(one, Cache(self._store.profiles, one.id), reviews.get(one.id, {}), partial(has_twin, one))
             for one in _subjects(chosen)
         ]
 
@@ -292,18 +290,18 @@ class Profiles:
         """The network's people, without the co-authors and others whom only events mention: nobody asked them."""
         pointer = self._store.pointer()
         stored = sorted(pointer.tables if pointer else (), key=lambda stored: stored.source or "")
-        lists = [one for one in stored if one.table in ("people", "attendees") and one.rows and one.role != "works"]
+        lists = [one for one in stored if one.table in LISTS and one.rows and one.role != "works"]
         if not lists:
             raise WorkspaceError(
                 "There is no list of people to profile. Import attendees.csv with name and affiliation."
             )
-        tables = {name: pl.DataFrame(schema=SCHEMAS[name]) for name in ("people", "attendees")}
+        tables = {name: pl.DataFrame(schema=SCHEMAS[name]) for name in LISTS}
         for one in lists:
             if one.system is None:
                 tables[one.table] = pl.concat([tables[one.table], self._store.read_table(one)])
         on_staff = pl.col("id").is_in(listed_rows(tables["people"], tables["attendees"])["id"].implode())
         # Staff who do not attend are never asked to agree.
-        agrees = pl.col("member") | pl.col("consent").fill_null(not read_settings(self._reviews).opt_in)
+        agrees = pl.col("member") | pl.col("consent").fill_null(not read_settings(self._store.database).opt_in)
         return self._network().people.filter(pl.col("member") | on_staff).with_columns(pl.col("active") & agrees)
 
 

@@ -1,6 +1,5 @@
 """The verbs of the API, by the user's own ids. Numba loads only when one of them needs it."""
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
@@ -18,7 +17,7 @@ from whomto.ranking.query import Goal, Query
 from whomto.workspace import output
 from whomto.workspace.people import PROFILE, Person, Reference, find, find_taking_part
 from whomto.workspace.records.feedback import Feedback, FeedbackLog, choices_of
-from whomto.workspace.storage.files import replaced
+from whomto.workspace.storage.files import FilePath, replaced
 
 if TYPE_CHECKING:
     from whomto.evaluate import Evaluation
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
     from whomto.ranking.model import Model
     from whomto.ranking.ranker import Ranker
 
-FilePath = str | os.PathLike[str]
 Engine = Literal["local", "ray"]
 
 

@@ -3,7 +3,6 @@
 Only seats are stored. Names and reasons are worded when read, so that later opt-outs and hidden facts hold.
 """
 
-import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
@@ -20,6 +19,7 @@ from whomto.workspace import output
 from whomto.workspace.people import PROFILE, Person, Reference, find
 from whomto.workspace.records.round_log import Round, RoundLog
 from whomto.workspace.storage.database import same_ids
+from whomto.workspace.storage.files import FilePath
 from whomto.workspace.storage.locks import alone
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class Rounds:
         newcomers: bool = False,
         dry_run: bool = False,
         draft: bool = False,
-        out: str | os.PathLike[str] | BinaryIO | None = None,
+        out: FilePath | BinaryIO | None = None,
     ) -> Paired:
         """Seat everybody, or the members of `group`, in pairs or at tables of `size`, and record it.
 
@@ -83,7 +83,7 @@ class Rounds:
         if not (isinstance(rounds, int) and 1 <= rounds <= MOST_ROUNDS):
             raise InputError(f"Cannot make {rounds!r} rounds at once. Ask for 1 to {MOST_ROUNDS}.")
         with same_ids(self._workspace._database), ExitStack() as file:
-            write = None if out is None else file.enter_context(output.opened(out, json_lines=False))
+            write = None if out is None else file.enter_context(output.opened(out))
             ranker = self._workspace._ranker({"goal": "discover", "group": group})
             network, progress = ranker.network, self._workspace._progress
             with self._alone():
@@ -116,9 +116,9 @@ class Rounds:
         network = self._workspace._network()
         return listed(network, self._seats(network, number, groups))
 
-    def write(self, number: int, out: str | os.PathLike[str] | BinaryIO) -> None:
+    def write(self, number: int, out: FilePath | BinaryIO) -> None:
         """The rows, in the format of the path's ending. An open file gets CSV."""
-        with output.opened(out, json_lines=False) as write:
+        with output.opened(out) as write:
             write([self.rows(number)])
 
     def compromises(self, number: int) -> pl.DataFrame:

@@ -1,6 +1,5 @@
 """The API on a folder that keeps the data, the model and the feedback between runs."""
 
-import os
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
@@ -20,13 +19,13 @@ from whomto.workspace.importing.verbs import Importing
 from whomto.workspace.members.member import Member
 from whomto.workspace.people import Reference
 from whomto.workspace.recommender import Recommender
-from whomto.workspace.records.decisions import read_decisions
 from whomto.workspace.records.feedback import Feedback, FeedbackLog
 from whomto.workspace.records.settings import Settings, change_settings, read_settings
 from whomto.workspace.records.totals import Totals, totals
 from whomto.workspace.records.wishes import WishLog
 from whomto.workspace.storage.database import KeptOpen, same_ids
 from whomto.workspace.storage.derived import ENGINE, DamagedError, open_build, open_network, save_build
+from whomto.workspace.storage.files import FilePath
 from whomto.workspace.storage.store import Pointer, Store
 
 if TYPE_CHECKING:
@@ -62,13 +61,12 @@ class Workspace(Importing, Recommender):
     One that is `serving` answers from the last build while another process builds on a newer import.
     """
 
-    def __init__(
-        self, path: str | os.PathLike[str] = "whomto-data", *, progress: Progress = silent, serving: bool = False
-    ) -> None:
+    def __init__(self, path: FilePath = "whomto-data", *, progress: Progress = silent, serving: bool = False) -> None:
         self.path = Path(path).expanduser().absolute()
-        self._database = self.path / "choices.sqlite"
+        self._store = Store(self.path)
+        self._database = self._store.database
         super().__init__(FeedbackLog(self._database), progress)
-        self._store, self._wishes = Store(self.path), WishLog(self._database)
+        self._wishes = WishLog(self._database)
         self.builds, self.evaluations = Runner("build", self._store), Runner("evaluation", self._store)
         self._handover = Handover(self._store, self.builds) if serving else None
         self._connections = KeptOpen(self._database) if serving else None
@@ -197,7 +195,7 @@ class Workspace(Importing, Recommender):
                 stored = open_network(self._store.folder(pointer.derived["network"]))
                 return pointer, Network(dict(stored.tables), stored.link_kind)
         self._progress("Joining the tables", 0, 1)
-        network = sources.network_of(sources.read(self._store, pointer.tables), read_decisions(self._database))[0]
+        network = sources.joined(self._store, pointer.tables)
         return with_network(self._store, pointer, network), network
 
     def _last_model(self, pointer: Pointer) -> "Model | None":

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Collection, Iterator
 
-from ldif import LDIFParser  # type: ignore[import-untyped]
+from ldif import LDIFParser
 
 from whomto.errors import InputError
 from whomto.sources.streams import AnyPath, as_utf8, read_bytes

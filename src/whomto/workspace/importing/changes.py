@@ -92,11 +92,11 @@ def commit(
         # A server answers from the earlier build until the next, but must not once its ids mean other people.
         pointer = replace(pointer, tables=tables, derived={} if renaming.moves or not tables else pointer.derived)
         pointer = with_network(store, pointer, change.network) if change.network else pointer
-    if renaming.moves and (store.path / "profiles").exists():
+    if renaming.moves and store.profiles.exists():
         from whomto.profiles.cache import Cache
 
         for person in renaming.moves:  # It can be fetched again, and must not pass to an id's next owner.
-            Cache(store.path / "profiles", person).erase()
+            Cache(store.profiles, person).erase()
     if change.decisions is None and not (change.marks or erase or add) and renaming.is_empty():
         store.commit(pointer)
         return
@@ -116,7 +116,7 @@ def current(store: Store, pointer: Pointer) -> Network:
     if pointer.derived.get("engine") == ENGINE:
         with suppress(WorkspaceError):
             return open_network(store.folder(pointer.derived["network"]))
-    return sources.network_of(sources.read(store, pointer.tables), read_decisions(store.database))[0]
+    return sources.joined(store, pointer.tables)
 
 
 def with_network(store: Store, pointer: Pointer, network: Network) -> Pointer:
@@ -141,5 +141,5 @@ def _people_before(store: Store, pointer: Pointer) -> pl.DataFrame:
         people = open_network(store.folder(pointer.derived["network"])).people
         return people if "member" in people.columns else people.with_columns(member="eligible")
     with suppress(WhomtoError):
-        return sources.network_of(sources.read(store, pointer.tables), read_decisions(store.database))[0].people
+        return sources.joined(store, pointer.tables).people
     return _NOBODY

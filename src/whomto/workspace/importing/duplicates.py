@@ -8,7 +8,8 @@ from whomto.errors import InputError, UnknownPersonError
 from whomto.network.assembly import accounts as known
 from whomto.network.assembly.accounts import Decision
 from whomto.network.assembly.likeness import SAME_NAME, alike_entities, alike_people
-from whomto.workspace.records.decisions import Row, keys_of, reviewed, row_of
+from whomto.network.names import name_keys
+from whomto.workspace.records.decisions import Row, reviewed, row_of
 
 COLUMNS = dict.fromkeys(("kind", "left", "right", "left_name", "right_name", "why"), pl.String)
 
@@ -58,9 +59,9 @@ def _open_people(accounts: pl.DataFrame, decisions: list[Row]) -> pl.DataFrame:
 def _open_entities(entities: pl.DataFrame, decisions: list[Row]) -> pl.DataFrame:
     things, told = alike_entities(entities), [row for row in decisions if row.kind == "entity"]
     settled = set(
-        map(frozenset, zip(keys_of(row.one for row in told), keys_of(row.other for row in told), strict=True))
+        map(frozenset, zip(name_keys(row.one for row in told), name_keys(row.other for row in told), strict=True))
     )
-    keys = zip(keys_of(things["left"]), keys_of(things["right"]), strict=True)
+    keys = zip(name_keys(things["left"]), name_keys(things["right"]), strict=True)
     alike = [
         ("entity", a, b, a, b, why)
         for (a, b, why), key in zip(things.rows(), keys, strict=True)
@@ -115,13 +116,13 @@ def with_entities(
     if right is None:
         raise InputError(f"Name the entity that '{left}' is compared with.")
     texts = [*(text for row in decisions if row.kind == "entity" for text in (row.one, row.other)), *entities["name"]]
-    names, keys = dict(zip(keys_of(texts), texts, strict=True)), keys_of([left, right])
+    names, keys = dict(zip(name_keys(texts), texts, strict=True)), name_keys([left, right])
     for text, key in zip((left, right), keys, strict=True):
         if key not in names:
             raise InputError(f"No entity is called '{text}'. Write it as `whomto duplicates` does.")
     if keys[0] == keys[1]:
         raise InputError(f"'{left}' and '{right}' are spellings of one name, and always one entity.")
-    kept = [row for row in decisions if row.kind != "entity" or set(keys_of([row.one, row.other])) != set(keys)]
+    kept = [row for row in decisions if row.kind != "entity" or set(name_keys([row.one, row.other])) != set(keys)]
     if same is None and kept == decisions:
         raise InputError("Nothing was decided on that. `whomto duplicates --decided` shows what was.")
     return kept if same is None else [*kept, Row("entity", names[keys[0]], names[keys[1]], same)]
@@ -138,7 +139,7 @@ def _account(accounts: pl.DataFrame, rows: dict[str, int], text: str) -> int:
     """By its key or its person's id, else by an id, e-mail or name that only one person has."""
     if text in rows:
         return rows[text]
-    fits = (pl.col("id") == text) | (pl.col("mail") == text.lower()) | (pl.col("name_key") == keys_of([text])[0])
+    fits = (pl.col("id") == text) | (pl.col("mail") == text.lower()) | (pl.col("name_key") == name_keys([text])[0])
     found = accounts.with_row_index("row").filter(fits).unique("person", keep="first", maintain_order=True)
     if found.height != 1:
         whom = f"more than one person: {', '.join(found['person'].head(8))}" if found.height else "nobody"

@@ -15,9 +15,15 @@ from typing import NamedTuple
 import polars as pl
 
 from whomto.network.assembly.accounts import digest
-from whomto.network.names import REFERENCES, name_key, reference_key, references
+from whomto.network.names import (
+    REFERENCES,
+    key_of_reference,
+    name_key,
+    name_keys,
+    reference_key,
+    references,
+)
 from whomto.workspace.importing.sources import LISTS, Held
-from whomto.workspace.records.decisions import keys_of
 from whomto.workspace.storage.database import select
 from whomto.workspace.storage.store import StoredTable
 
@@ -82,7 +88,7 @@ def marks_of_references(space: str, texts: Iterable[str]) -> set[str]:
 
 def is_erased(text: str, marks: set[str]) -> bool:
     """Whether this is a forgotten person's id, e-mail or name."""
-    key = pl.select(reference_key(pl.lit(text))).item()
+    key = key_of_reference(text)
     return any(digest(mark) in marks for mark in (f"id  {text}", f"mail {key}", f"name {key}"))
 
 
@@ -141,7 +147,7 @@ def unnamed(labels: pl.Series, marks: set[str]) -> pl.Series:
 def _unnamed(label: str, marks: set[str]) -> str:
     label = re.sub(_ADDRESS, lambda found: "…" if digest(f"mail {found[0].lower()}") in marks else found[0], label)
     words = list(_WORD.finditer(label))
-    keys = keys_of(word[0] for word in words)
+    keys = name_keys(word[0] for word in words)
     for start, length in product(range(len(words)), (1, *_WORDS_IN_A_NAME)):
         run = keys[start : start + length]
         if any(digest(f"name {' '.join(order)}") in marks for order in (run, run[::-1])):

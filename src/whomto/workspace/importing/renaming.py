@@ -14,7 +14,7 @@ import polars as pl
 
 from whomto.network.assembly.accounts import digest
 from whomto.network.assembly.succession import MARKS, Mark, identities, marks_of, named, successors
-from whomto.network.names import AMBIGUOUS, find_people, reference_key
+from whomto.network.names import AMBIGUOUS, find_people, key_of_reference
 from whomto.workspace.storage.database import as_frame, connected, person_columns, select
 
 _TABLE = "CREATE TABLE IF NOT EXISTS absentees (person TEXT PRIMARY KEY, marks TEXT NOT NULL) WITHOUT ROWID"
@@ -85,7 +85,7 @@ def rename(database: sqlite3.Connection, renaming: Renaming) -> None:
 
 def absent_as(path: Path, text: str) -> list[str]:
     """The ids under which the rows of a missing person with this id, e-mail or name wait."""
-    keys = [digest(key) for key in (text, pl.select(reference_key(pl.lit(text))).item())]
+    keys = [digest(key) for key in (text, key_of_reference(text))]
     is_sure = pl.col("kind").is_in([Mark.ID, Mark.EMAIL, Mark.NAME])
     return _absentees(path).filter(is_sure, pl.col("mark").is_in(keys))["id"].unique().sort().to_list()
 

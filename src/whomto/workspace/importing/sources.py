@@ -12,7 +12,7 @@ from whomto.network.assembly.joining import complete, new_ids
 from whomto.network.names import AMBIGUOUS, find_people, references
 from whomto.network.network import Network
 from whomto.network.tables import Tables
-from whomto.workspace.records.decisions import Row, reviewed
+from whomto.workspace.records.decisions import Row, read_decisions, reviewed
 from whomto.workspace.storage.store import START_AGAIN, Store, StoredTable
 
 LISTS = ("people", "attendees")
@@ -64,6 +64,11 @@ def split(held: Held) -> tuple[Tables, list[Part]]:
 
 def network_of(held: Held, decisions: list[Row]) -> tuple[Network, list[str]]:
     return assemble(*split(held), reviewed(decisions))
+
+
+def joined(store: Store, tables: Iterable[StoredTable]) -> Network:
+    """Made anew from the stored tables and decisions."""
+    return network_of(read(store, tables), read_decisions(store.database))[0]
 
 
 def accounts_in(held: Held, decisions: list[Row]) -> pl.DataFrame:

@@ -1,6 +1,5 @@
 """The verbs that change which data a workspace holds."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -21,6 +20,7 @@ from whomto.workspace.importing.erasure import read_marks, verdicts_without
 from whomto.workspace.importing.status import Status, lack, sources_of, status_of
 from whomto.workspace.records.decisions import Row, read_decisions
 from whomto.workspace.records.feedback import importing
+from whomto.workspace.storage.files import FilePath
 from whomto.workspace.storage.store import FOUND, Pointer, Store, StoredTable
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class Importing:
 
     def import_(
         self,
-        *paths: str | os.PathLike[str],
+        *paths: FilePath,
         source: str | None = None,
         encoding: str | None = None,
         dates: Literal["day-first", "month-first"] | None = None,

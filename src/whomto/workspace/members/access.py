@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import secrets
 import sqlite3
 import time
@@ -11,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import polars as pl
@@ -21,7 +21,7 @@ from whomto.workspace.members.member import Member
 from whomto.workspace.output import write_csv
 from whomto.workspace.people import Reference, find
 from whomto.workspace.storage.database import changing, select
-from whomto.workspace.storage.files import OWNER_ONLY, replaced
+from whomto.workspace.storage.files import OWNER_ONLY, FilePath, replaced
 
 if TYPE_CHECKING:
     from whomto.workspace.workspace import Opened, Workspace
@@ -84,12 +84,10 @@ class Access:
         is_safe = ~pl.col("person").is_in(self.unconfirmed(rows.rename({"person": "id"})))
         return rows.with_columns(pl.when(is_safe).then("email"), link=f"{url}/link/" + pl.Series(keys, dtype=pl.String))
 
-    def write_links(
-        self, out: str | os.PathLike[str], people: Iterable[Reference] | None = None, *, days: int = LINK_DAYS
-    ) -> int:
+    def write_links(self, out: FilePath, people: Iterable[Reference] | None = None, *, days: int = LINK_DAYS) -> int:
         """Write `links` to a CSV file that only its owner can read. Returns how many."""
         with replaced(out, ".csv") as file:
-            os.chmod(file.name, OWNER_ONLY)  # noqa: PTH101
+            Path(file.name).chmod(OWNER_ONLY)
             links = self.links(people, days=days)
             write_csv([links], file)
         return links.height

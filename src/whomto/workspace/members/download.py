@@ -36,7 +36,7 @@ def held_on(workspace: "Workspace", person: str) -> dict[str, Any]:
         **_imported(network, me, names, is_quotable(wished)),
     }
     held = {name: json.loads(rows.write_json()) for name, rows in tables.items()}
-    pages = Cache(workspace.path / "profiles", person).addresses()
+    pages = Cache(workspace._store.profiles, person).addresses()
     return {"id": person, **held, "cached_pages": pages, **_typed(workspace, person, network, names)}
 
 

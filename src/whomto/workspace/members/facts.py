@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from whomto.errors import InputError
-from whomto.network.names import name_key
+from whomto.network.names import name_keys, well_formed
 from whomto.network.network import Network
 from whomto.network.wishes import facts_of
 from whomto.workspace.records.wishes import WishLog
@@ -61,7 +61,7 @@ class OwnFacts:
         self._log, self._person, self._imported = log, person, imported
         wishes = log.read()
         self._hidden = [Fact(*row[1:]) for row in wishes.hidden.filter(person=person).iter_rows()]
-        self._added = [Fact(*row[1:], own=True) for row in wishes.added.filter(person=person).iter_rows()]  # type: ignore[misc]
+        self._added = [replace(Fact(*row[1:]), own=True) for row in wishes.added.filter(person=person).iter_rows()]
 
     def all(self) -> list[Fact]:
         hidden = set(_keys(self._hidden))
@@ -102,8 +102,8 @@ class OwnFacts:
 
 
 def _keys(facts: list[Fact]) -> list[tuple[str, str]]:
-    entities = pl.Series([fact.entity.encode(errors="replace").decode() for fact in facts], dtype=pl.String)
-    return list(zip((fact.relation for fact in facts), pl.select(name_key(pl.lit(entities))).to_series(), strict=True))
+    keys = name_keys(well_formed(fact.entity) for fact in facts)
+    return [(fact.relation, key) for fact, key in zip(facts, keys, strict=True)]
 
 
 def _like(fact: Fact, among: list[Fact]) -> list[Fact]:
@@ -112,7 +112,7 @@ def _like(fact: Fact, among: list[Fact]) -> list[Fact]:
 
 
 def _checked(fact: Fact) -> Fact:
-    entity: str | None = " ".join(fact.entity.encode(errors="replace").decode().split())
+    entity: str | None = " ".join(well_formed(fact.entity).split())
     if len(entity or "") > _LONGEST or not _keys([fact])[0][1]:
         raise InputError(f"Write the {fact.relation} in words, and in at most {_LONGEST} characters.")
     entity = web_address(entity) if fact.relation == "homepage" else entity

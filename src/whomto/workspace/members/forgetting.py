@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from whomto.errors import UnknownPersonError, WorkspaceError
-from whomto.network.names import name_key, reference_key
+from whomto.network.names import key_of_reference, name_key, name_keys, well_formed
 from whomto.network.network import Network
 from whomto.profiles.cache import Cache
 from whomto.workspace.importing import erasure, sources
@@ -18,7 +18,7 @@ from whomto.workspace.importing.changes import commit, current, prepare
 from whomto.workspace.importing.duplicates import resembling
 from whomto.workspace.importing.renaming import absent_as
 from whomto.workspace.people import Reference, find
-from whomto.workspace.records.decisions import keys_of, read_decisions
+from whomto.workspace.records.decisions import read_decisions
 from whomto.workspace.storage.database import as_frame, connected, has_table, person_columns
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def forget(workspace: "Workspace", reference: Reference, dry_run: bool) -> Forgo
             _vacuum(store.database)  # First too: an earlier run may have been killed just before its own.
         held, decisions = sources.read(store, pointer.tables), read_decisions(store.database)
         network, accounts = current(store, pointer), sources.accounts_in(held, decisions)
-        text = str(reference).encode(errors="replace").decode().strip()
+        text = well_formed(str(reference)).strip()
         if (person := _identify(network, accounts, store.database, text)) is None:
             return Forgotten(text, text, 0, [])
         theirs = _rows_of(accounts, person, reference)
@@ -71,7 +71,7 @@ def forget(workspace: "Workspace", reference: Reference, dry_run: bool) -> Forgo
         # They may have left one list, and still be in another system's export under another id.
         ids = {person, *(id_ for mail in theirs["mail"].drop_nulls() for id_ in absent_as(store.database, mail))}
         own = [text for column in ("name", "mail") for text in {*theirs[column]} - {*others[column], None}]
-        _erase_pages(store.path / "profiles", ids, own)
+        _erase_pages(store.profiles, ids, own)
         commit(store, replace(pointer, derived={}), change, erase=lambda database: _erase_typed(database, ids, marks))
         try:
             _vacuum(store.database)
@@ -85,7 +85,7 @@ def _identify(network: Network, accounts: pl.DataFrame, database: Path, text: st
 
     None for somebody who is erased already, so that running it again finishes a run that was killed.
     """
-    key = pl.select(reference_key(pl.lit(text))).item()
+    key = key_of_reference(text)
     try:
         return str(network.people["id"][find(network, text)])
     except UnknownPersonError:
@@ -138,7 +138,7 @@ def _erase_pages(root: Path, ids: set[str], names: list[str]) -> None:
     """Their own, and other people's that name them. `profiles fetch` gets those again."""
     for person in ids:
         Cache(root, person).erase()
-    wanted = [f" {key}{ending} " for key in keys_of(names) if " " in key for ending in ("", "s")]
+    wanted = [f" {key}{ending} " for key in name_keys(names) if " " in key for ending in ("", "s")]
     for file in filter(Path.is_file, root.rglob("*")) if wanted else ():
         text = html.unescape(file.read_bytes().decode(errors="replace"))
         text = re.sub(r"\\u(00[c-f][0-9a-f]|0[1-9a-f][0-9a-f]{2})", lambda found: chr(int(found[1], 16)), text)

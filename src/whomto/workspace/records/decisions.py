@@ -5,15 +5,12 @@ decision itself. An entity is kept by its name.
 """
 
 import sqlite3
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-import polars as pl
-
 from whomto.network.assembly.accounts import Decision
 from whomto.network.assembly.assemble import Reviewed
-from whomto.network.names import name_key
+from whomto.network.names import name_keys
 from whomto.workspace.storage.database import has_table, select
 
 _TABLE = "CREATE TABLE IF NOT EXISTS decisions (kind TEXT, one TEXT, other TEXT, same INTEGER)"
@@ -46,18 +43,14 @@ def row_of(decision: Decision) -> Row:
 
 def reviewed(rows: list[Row]) -> Reviewed:
     people = [Decision(tuple(r.one.split()), tuple(r.other.split()), r.same) for r in rows if r.kind == "person"]
-    names = {key: max(sorted(group), key=len) for group in _entities(rows) for key in keys_of(group)}
+    names = {key: max(sorted(group), key=len) for group in _entities(rows) for key in name_keys(group)}
     return Reviewed(people, names)
-
-
-def keys_of(names: Iterable[str]) -> list[str]:
-    return pl.select(name_key(pl.lit(pl.Series(list(names), dtype=pl.String)))).to_series().to_list()
 
 
 def _entities(rows: list[Row]) -> list[set[str]]:
     """The names of each entity that has several."""
     pairs = [(row.one, row.other) for row in rows if row.kind == "entity" and row.same]
-    keys = keys_of(name for pair in pairs for name in pair)
+    keys = name_keys(name for pair in pairs for name in pair)
     groups: dict[str, dict[str, str]] = {}
     for (one, other), first, second in zip(pairs, keys[::2], keys[1::2], strict=True):
         names = groups.get(first, {first: one}) | groups.get(second, {second: other})
@@ -69,8 +62,8 @@ def _keep_hidden(database: sqlite3.Connection, rows: list[Row]) -> None:
     """A fact that its owner hid stays hidden under the entity's other names."""
     if not has_table(database, "hidden_facts"):
         return
-    names = {key: group for group in _entities(rows) for key in keys_of(group)}
+    names = {key: group for group in _entities(rows) for key in name_keys(group)}
     hidden = database.execute("SELECT person, relation, entity FROM hidden_facts").fetchall()
-    keys = keys_of(entity for _, _, entity in hidden)
+    keys = name_keys(entity for _, _, entity in hidden)
     more = [(*fact[:2], name) for fact, key in zip(hidden, keys, strict=True) for name in names.get(key, ())]
     database.executemany("INSERT OR IGNORE INTO hidden_facts (person, relation, entity) VALUES (?, ?, ?)", more)

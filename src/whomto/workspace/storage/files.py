@@ -9,6 +9,8 @@ from typing import BinaryIO
 
 from whomto.errors import InputError
 
+FilePath = str | os.PathLike[str]
+
 OWNER_ONLY = 0o600
 
 
@@ -36,7 +38,7 @@ def cause_of(error: Exception) -> str:
 
 
 @contextmanager
-def replaced(path: str | os.PathLike[str], *endings: str) -> Iterator[BinaryIO]:
+def replaced(path: FilePath, *endings: str) -> Iterator[BinaryIO]:
     """A file of the user's. It takes the place of `path`, and its permissions, only if the block succeeds."""
     if Path(path).suffix.lower() not in endings:
         raise InputError(f"Cannot write '{path}': its name must end in {' or '.join(endings)}.")

@@ -4,6 +4,7 @@
     whomto.json.next the pointer to be, while a change also concerns SQLite; it counts once SQLite names it
     choices.sqlite   what people have typed
     data/ID/         one imported table as Parquet, or something derived from the tables
+    profiles/        the cache of `whomto.profiles`
 
 Only the pointer, the Parquet files and SQLite are the format. Readers take no lock: they map a derived
 folder's files when they open it, so it can be deleted under them.
@@ -85,6 +86,7 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.database = path / "choices.sqlite"
+        self.profiles = path / "profiles"
         self._data = path / "data"
         self._checked: object = None
 
