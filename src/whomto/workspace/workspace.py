@@ -23,7 +23,7 @@ from whomto.workspace.records.feedback import Feedback, FeedbackLog
 from whomto.workspace.records.settings import Settings, change_settings, read_settings
 from whomto.workspace.records.totals import Totals, totals
 from whomto.workspace.records.wishes import WishLog
-from whomto.workspace.storage.database import KeptOpen, same_ids
+from whomto.workspace.storage.database import kept_open, same_ids
 from whomto.workspace.storage.derived import ENGINE, DamagedError, open_build, open_network, save_build
 from whomto.workspace.storage.files import FilePath
 from whomto.workspace.storage.store import Pointer, Store
@@ -69,7 +69,7 @@ class Workspace(Importing, Recommender):
         self._wishes = WishLog(self._database)
         self.builds, self.evaluations = Runner("build", self._store), Runner("evaluation", self._store)
         self._handover = Handover(self._store, self.builds) if serving else None
-        self._connections = KeptOpen(self._database) if serving else None
+        self._connections = kept_open(self._database)  # It works by being held.
         self._lock = threading.RLock()
         self._opened: Opened | None = None
         self._wished: tuple[Opened, str, Network] | None = None
