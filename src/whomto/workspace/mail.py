@@ -18,8 +18,10 @@ from whomto.mail.letters import Entry, Letter, Links
 from whomto.mail.smtp import Connection, MailError, Server, sender_of
 from whomto.network.network import Network
 from whomto.network.notes import counted, examples
+from whomto.ranking.query import Query
 from whomto.workspace.members.access import LINK_DAYS
 from whomto.workspace.people import PROFILE, Person, Reference, find
+from whomto.workspace.records.feedback import choices_of
 from whomto.workspace.records.mail_log import MailLog
 from whomto.workspace.rounds import Introduction
 from whomto.workspace.storage.locks import alone
@@ -32,6 +34,7 @@ __all__ = ["Mail", "MailError", "Mailed", "Refused", "Server"]
 DIGEST_LENGTH, DIGEST_DAYS = 5, 6
 _DEPTH = 50  # Suggestions further down a list are too weak to mail.
 _BLOCK = 100  # People are looked up anew this often, so that an opt-out during a long run holds.
+_PREVIEW_BLOCK = 10_000
 _MOST_DEFERRED = 25
 _BUSY = "Mail is being sent from this workspace already. Wait until that is done."
 
@@ -136,12 +139,15 @@ class Mail:
 
     def _digests(self, ids: pl.Series, k: int) -> dict[str, Letter]:
         from whomto.explain.lists import lists
+        from whomto.ranking.ranker import Ranker
 
-        answered = self._workspace._log.rows().filter(pl.col("person").is_in(ids.implode()))
-        seen = pl.concat([self._log.suggested(ids), answered.select("person", "candidate")])
+        said, seen = self._workspace._log.said_by(ids.to_list()), self._log.suggested(ids)
+        seen = pl.concat([seen, pl.DataFrame([one[:2] for one in said], seen.schema, orient="row")])
         most_seen = max(seen["person"].unique_counts(), default=0)
-        ranker = self._workspace._ranker({"goal": "discover", "k": min(k + most_seen, _DEPTH)})
-        people = ranker.network.people
+        network, model = self._workspace._built()
+        query = Query(goal="discover", k=min(k + most_seen, _DEPTH))
+        ranker = Ranker(network, model, query, choices_of(network, said))
+        people = network.people
         readers = np.flatnonzero(people["id"].is_in(ids.implode()) & people["eligible"])
         found: dict[str, list[Entry]] = {}
         for _, rows in lists(ranker, readers):
@@ -212,11 +218,12 @@ class Mail:
 
     def _blocks(self, mail: str, due: pl.DataFrame, write: _Write, result: Mailed) -> Iterator[list["_Ready"]]:
         network, members = None, pl.DataFrame()
-        for start in range(0, due.height, _BLOCK):
+        size = _BLOCK if result.sent else _PREVIEW_BLOCK
+        for start in range(0, due.height, size):
             self._workspace._progress("Sending" if result.sent else "Writing the mails", start, due.height)
             if (newest := self._workspace._network()) is not network:
                 network, members = newest, self._members()
-            planned = due.slice(start, _BLOCK)
+            planned = due.slice(start, size)
             block = planned.join(members, on=["id", "email"], maintain_order="left")
             _count(result, "changed by an import meanwhile", planned.height - block.height)
             block = _taking_part(block, mail, result)

@@ -148,10 +148,13 @@ def _groups(rows: pl.DataFrame, notes: list[str]) -> Tables:
 
 
 def _posts(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
-    rows = rows.with_columns(_time("created_at"))
+    # Sorting and grouping by the ids' texts would double the memory that a large chat's import takes.
+    numbers = (pl.when(pl.col(name).is_not_null()).then(pl.col(name).hash()) for name in ("id", "conversation"))
+    rows = rows.select(*numbers, "author", "likes", _time("created_at"))
     opens = pl.col("id").eq_missing(pl.col("conversation"))
-    ordered = rows.sort("time", ~opens, "id", "author", "conversation", -pl.col("likes"))
-    posts = ordered.filter(pl.col("id").is_null() | pl.struct("id", "conversation").is_first_distinct())
+    ordered = rows.sort("time", ~opens, "author", -pl.col("likes"), "id", "conversation")
+    post = pl.col("id") ^ pl.col("conversation").hash(1)
+    posts = ordered.filter(pl.col("id").is_null() | post.is_first_distinct())
     _note_dropped(notes, "posts", rows.height - posts.height, "repeats")
     row = pl.int_range(pl.len(), dtype=pl.Int32)
     posts = posts.with_columns(row=row, thread=pl.coalesce("conversation", "id"))

@@ -32,12 +32,11 @@ class LostChoicesError(WorkspaceError):
 
 
 class KeptOpen:
-    """While one exists, connections to its file are used again. A server would spend much of a request opening them."""
+    """While one exists, connections to its file are used again. Opening them would take much of a list's time."""
 
-    def __init__(self, path: Path) -> None:
-        self.idle: list[tuple[int, sqlite3.Connection]] = []
-        """Each with the number of the file that it has open."""
-        _KEPT[path] = self
+    def __init__(self) -> None:
+        self.idle: list[tuple[tuple[int, int], sqlite3.Connection]] = []
+        """Each with the number of the file that it has open, and when that last changed."""
 
     def __del__(self) -> None:
         for _, database in self.idle:
@@ -47,16 +46,20 @@ class KeptOpen:
 _KEPT: weakref.WeakValueDictionary[Path, KeptOpen] = weakref.WeakValueDictionary()
 
 
+def kept_open(path: Path) -> KeptOpen:
+    return _KEPT.setdefault(path, KeptOpen())
+
+
 @contextmanager
 def _connection(path: Path) -> Iterator[sqlite3.Connection]:
-    kept, file, database = _KEPT.get(path), 0, None
+    kept, file, database = _KEPT.get(path), (0, 0), None
     with suppress(OSError):  # It exists, or else SQLite reports the same cause.
         path.touch(OWNER_ONLY, exist_ok=False)
     with suppress(OSError, IndexError):
         if kept:
-            file = path.stat().st_ino
+            file = (about := path.stat()).st_ino, about.st_mtime_ns
             opened_on, database = kept.idle.pop()
-            if opened_on != file:  # A backup has been put in its place.
+            if opened_on != file:  # SQLite would not notice a backup put in its place, or damage.
                 database.close()
                 database = None
     with ExitStack() as stack:
