@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -40,10 +41,10 @@ TABLES = {
 }
 
 
-@pytest.fixture
-def slack(tmp_path):
+@pytest.fixture(scope="module")
+def slack(tmp_path_factory):
     users = [("UA", "Ada Okoro", "ada@example.org"), ("UDQ99", "dquillon", "d.quillon@example.org")]
-    with zipfile.ZipFile(path := tmp_path / "slack.zip", "w") as export:
+    with zipfile.ZipFile(path := tmp_path_factory.mktemp("export") / "slack.zip", "w") as export:
         people = [{"id": id, "name": name, "profile": {"real_name": name, "email": mail}} for id, name, mail in users]
         export.writestr("users.json", json.dumps(people))
         export.writestr("channels.json", json.dumps([{"id": "C1", "name": "chess", "members": ["UA", "UDQ99"]}]))
@@ -52,9 +53,9 @@ def slack(tmp_path):
     return path
 
 
-@pytest.fixture
-def workspace(tmp_path, slack):
-    workspace = Workspace(tmp_path / "w")
+@pytest.fixture(scope="module")
+def original(tmp_path_factory, slack):
+    workspace = Workspace(tmp_path_factory.mktemp("original") / "workspace")
     workspace.import_(**TABLES)
     workspace.import_(slack)
     workspace.settings(url="https://whomto.example.org")
@@ -72,7 +73,12 @@ def workspace(tmp_path, slack):
         database.execute("PRAGMA secure_delete = OFF")  # Free pages, as an earlier release left them.
         database.execute("CREATE TABLE old AS SELECT * FROM feedback")
         database.execute("DROP TABLE old")
-    return workspace
+    return workspace.path
+
+
+@pytest.fixture
+def workspace(original, tmp_path):
+    return Workspace(shutil.copytree(original, tmp_path / "w"))
 
 
 def traces(workspace):

@@ -1,6 +1,7 @@
 """What a member sees and does, and that their wishes hold at once, everywhere."""
 
 import json
+import shutil
 import time
 from dataclasses import asdict
 
@@ -46,12 +47,17 @@ TABLES = {
 }
 
 
-@pytest.fixture
-def workspace(tmp_path):
-    workspace = Workspace(tmp_path / "w")
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("original") / "workspace")
     workspace.import_(**TABLES)
     workspace.build()
-    return workspace
+    return workspace.path
+
+
+@pytest.fixture
+def workspace(original, tmp_path):
+    return Workspace(shutil.copytree(original, tmp_path / "w"))
 
 
 def seen_by_others(workspace, owner):

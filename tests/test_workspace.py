@@ -23,12 +23,17 @@ PEOPLE = table("people", [{"id": person, "name": f"Name {person}", "department":
 FOLLOWS = table("follows", [("a", "b"), ("b", "c")])
 
 
-@pytest.fixture
-def workspace(tmp_path):
-    workspace = Workspace(tmp_path / "workspace")
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("original") / "workspace")
     workspace.import_(people=PEOPLE, follows=FOLLOWS)
     workspace.build()
-    return workspace
+    return workspace.path
+
+
+@pytest.fixture
+def workspace(original, tmp_path):
+    return Workspace(shutil.copytree(original, tmp_path / "workspace"))
 
 
 def listed(workspace, person="a"):
