@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Iterator
 from functools import partial
 
-import httpx
+import httpx2
 
 from benchmarks import inputs
 from benchmarks.measure import Bench, check, duration, seconds, table
@@ -70,14 +70,14 @@ def _times(bench: Bench, people: int) -> Iterator[tuple[str, float]]:
     yield "whomto forget", whomto(folder, "forget", me, "--yes").seconds
 
 
-def _signed_in(workspace: Workspace, port: int, person: str | None) -> httpx.Client:
+def _signed_in(workspace: Workspace, port: int, person: str | None) -> httpx2.Client:
     link = workspace.access.links([person])["link"][0] if person else workspace.access.admin_link("")
     cookies = {f"whomto-{port}": workspace.access.sign_in(link.rpartition("/")[2])}
     headers = {"Authorization": f"Bearer {workspace.access.new_token(person)}"}
-    return httpx.Client(base_url=f"http://127.0.0.1:{port}", cookies=cookies, headers=headers, timeout=300)
+    return httpx2.Client(base_url=f"http://127.0.0.1:{port}", cookies=cookies, headers=headers, timeout=300)
 
 
-def _ask(client: httpx.Client, method: str, path: str, sent: dict[str, str] | None = None) -> None:
+def _ask(client: httpx2.Client, method: str, path: str, sent: dict[str, str] | None = None) -> None:
     check(client.request(method, path, json=sent).is_success, f"{method} {path} succeeds")
 
 
