@@ -39,6 +39,13 @@ def test_private_modules_are_imported_in_one_file_each():
     assert not [file for file, module in imports() if module.startswith("unittest")]
 
 
+def test_the_engine_imports_its_slow_libraries_one_thread_at_a_time():
+    """Views are derived on several threads, and two plain imports of scikit-learn at once can fail."""
+    for file in (ROOT / "src/whomto/engine").rglob("*.py"):
+        source = re.sub(r"if TYPE_CHECKING:\n(    .*\n)+", "", file.read_text("utf-8"))
+        assert not re.search(r"^ *(from|import) (scipy|sklearn|lightgbm)", source, re.MULTILINE), file.name
+
+
 def test_numba_still_has_the_private_names_of_its_cache():
     from numba import njit
     from numba.core.caching import FunctionCache

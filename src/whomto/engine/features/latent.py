@@ -10,6 +10,7 @@ from whomto.engine.features.social import PEOPLE_IN_COMMON
 from whomto.engine.graph.links import decay, followees
 from whomto.engine.graph.network import Network, view
 from whomto.engine.kernels.arrays import Array, Csr, Pairs
+from whomto.threads import library
 
 _MOST_RANK = 32
 _MOST_PEOPLE = 50_000
@@ -28,10 +29,7 @@ class Factors(NamedTuple):
 
 def _factors(network: Network, weights: Csr) -> Factors:
     """Return a truncated SVD of the weights, after scaling down those of people with many links."""
-    import sklearn  # noqa: F401  The package first, or a thread that is importing it may get half of it.
-    from scipy.sparse import diags_array
-    from sklearn.utils.extmath import randomized_svd
-
+    diags_array, randomized_svd = library("scipy.sparse").diags_array, library("sklearn.utils.extmath").randomized_svd
     matrix = weights.to_scipy(network.size)
     matrix = matrix + 0.3 * matrix.T
     present = np.flatnonzero(np.diff(matrix.indptr))

@@ -8,6 +8,7 @@ import polars as pl
 from whomto.engine.graph.network import Network, view
 from whomto.engine.graph.sensitive import are_sensitive
 from whomto.engine.kernels.arrays import Array, Csr
+from whomto.threads import library
 
 MAX_TEAM_OF_AUTHORS = 30
 """Authors of a longer byline are not taken in pairs. They stay joined through the paper."""
@@ -117,11 +118,9 @@ def followees(network: Network) -> Csr:
 
 @view
 def ties(network: Network) -> Ties:
-    from scipy.sparse import csr_array
-
     out = followees(network)
     numbers = np.arange(1, len(out.indices) + 1)
-    forward = csr_array((numbers, out.indices, out.indptr.astype(np.int32)), (network.size, network.size))
+    forward = library("scipy.sparse").csr_array((numbers, out.indices, out.indptr.astype(np.int32)), (out.size,) * 2)
     both = forward + forward.T.tocsr() * 2**32  # One entry holds the numbers of both links; 0 for none.
     age = np.concatenate(([np.inf], out.values[:, 0]), dtype=np.float32)
     out_age, in_age = age[both.data & 0xFFFFFFFF], age[both.data >> 32]

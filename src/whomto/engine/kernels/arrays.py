@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from whomto.threads import library
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
@@ -90,8 +92,7 @@ class Csr(NamedTuple):
         return cls(np.concatenate(([0], np.cumsum(lengths))), indices, values)
 
     def to_scipy(self, columns: int, channel: int = 0) -> "csr_array":
-        from scipy.sparse import csr_array
-
+        csr_array = library("scipy.sparse").csr_array
         values = np.ascontiguousarray(self.values[:, channel])
         return csr_array((values, self.indices, self.indptr.astype(np.int32)), (self.size, columns))
 
@@ -136,8 +137,7 @@ class Csr(NamedTuple):
         return Csr(indptr, self.indices[entries], self.values.take(entries, axis=0))
 
     def transposed(self, size: int) -> "Csr":
-        from scipy.sparse import csr_array
-
+        csr_array = library("scipy.sparse").csr_array
         entries = np.arange(len(self.indices), dtype=np.int32)
         flipped = csr_array((entries, self.indices, self.indptr.astype(np.int32)), (self.size, size)).tocsc()
         return Csr(flipped.indptr.astype(np.int64), flipped.indices, self.values.take(flipped.data, axis=0))

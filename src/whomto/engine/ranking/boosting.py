@@ -1,6 +1,7 @@
 """Fit trees to examples, each fit on one thread. Only this module imports LightGBM, which needs OpenMP."""
 
-import lightgbm
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from whomto.engine.kernels.arrays import Array
@@ -8,7 +9,12 @@ from whomto.engine.ranking.examples import Examples
 from whomto.engine.ranking.forest import MAX_LEAVES, Node
 from whomto.engine.ranking.learners import Softmax
 from whomto.engine.ranking.linear import Linear
-from whomto.threads import in_parallel
+from whomto.threads import in_parallel, library
+
+if TYPE_CHECKING:
+    import lightgbm
+else:
+    lightgbm = library("lightgbm")
 
 Trees = list[Node]
 

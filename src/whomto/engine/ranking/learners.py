@@ -4,11 +4,11 @@ Every fit runs on one thread, so its sums come in one order; the row budgets kee
 """
 
 import numpy as np
-from scipy.optimize import minimize
 
 from whomto.engine.kernels.arrays import Array
 from whomto.engine.ranking.examples import Examples
 from whomto.engine.ranking.linear import Linear
+from whomto.threads import library
 
 _RIDGE = 0.15
 _ADAPTING_RIDGE, _ADAPTING_QUERIES = 3.0, 50
@@ -58,12 +58,10 @@ def adapt(examples: Examples, linear: Linear, scores: Array) -> Linear:
 
 def svm(examples: Examples) -> Linear:
     """SCAN's pointwise classifier, with the classes balanced so that it does not answer no to everything."""
-    from sklearn.svm import LinearSVC
-
     scaled = Linear.standardising(examples.features)
     if examples.positive.all():
         return scaled.times(0)
-    classifier = LinearSVC(C=0.1, dual=False, class_weight="balanced", tol=1e-3)
+    classifier = library("sklearn.svm").LinearSVC(C=0.1, dual=False, class_weight="balanced", tol=1e-3)
     return scaled.times(classifier.fit(scaled.terms(examples.features).T, examples.positive).coef_[0])
 
 
@@ -87,4 +85,5 @@ def _fit_softmax(examples: Examples, terms: Array, ridge: float, near: Array, st
         gradient = terms @ (chances - softmax.wanted) / queries + ridge * (weights - near)
         return softmax.loss(chances) + ridge * ((weights - near) ** 2).sum() / 2, gradient
 
+    minimize = library("scipy.optimize").minimize
     return minimize(cost, np.zeros(len(terms)), jac=True, method="L-BFGS-B", options={"maxiter": 50, "ftol": 1e-6}).x

@@ -11,6 +11,7 @@ from whomto.engine.kernels.arrays import Array, Pairs, integer_hash
 from whomto.engine.ranking.linear import Linear
 from whomto.engine.ranking.model import Model, pair_features
 from whomto.notes import counted
+from whomto.threads import library
 
 _FEWEST_PEOPLE, _FEWEST_VERDICTS = 5, 20
 _FEWEST_PEOPLE_TO_VALIDATE = 15
@@ -121,7 +122,7 @@ def _weight_changes(liked: _Preferences, linear: Linear, features: Array, scores
 
 def _ranking_svm(differences: Array, margins: Array, importance: Array) -> Array:
     """The weights that bring `margins + differences @ weights` up to 1, under a squared hinge loss."""
-    from scipy.optimize import minimize
+    minimize = library("scipy.optimize").minimize
 
     def loss(weights: Array) -> tuple[float, Array]:
         shortfall = np.maximum(1 - margins - differences @ weights, 0)

@@ -14,6 +14,7 @@ from whomto.engine.text.answers import Field, clauses
 from whomto.engine.text.intent_model import IntentModel
 from whomto.engine.text.intents import with_intents
 from whomto.engine.text.words import learn_abbreviations, says_something, spelled_out, terms
+from whomto.threads import library
 
 _MOST_PAPERS = 50_000  # Older papers than these are compared by their words alone, which bounds a first build.
 _EMBEDDED_CHARACTERS = 400
@@ -159,10 +160,8 @@ class _Texts:
         return Vectors(*map(np.concatenate, zip(*self._vectors, strict=True))), np.stack(self._centres), kind
 
     def counted(self) -> tuple[Array, Csr]:
-        from sklearn.feature_extraction.text import CountVectorizer
-
         if not self._texts:
             return np.zeros(0, np.bytes_), Csr.of([], [], 0)
-        counter = CountVectorizer(analyzer=terms, dtype=np.float32)
+        counter = library("sklearn.feature_extraction.text").CountVectorizer(analyzer=terms, dtype=np.float32)
         counts = Csr.from_scipy(counter.fit_transform(self._texts))
         return np.array([term.encode() for term in counter.get_feature_names_out()]), counts

@@ -10,6 +10,7 @@ import numpy as np
 from whomto.engine.kernels.arrays import Array
 from whomto.engine.text.intent_examples import EXAMPLES, SUBJECTS
 from whomto.engine.text.words import words
+from whomto.threads import library
 
 Embed = Callable[[Sequence[str]], Array]
 
@@ -50,17 +51,13 @@ class IntentModel:
         return self._fitted()[2].predict_proba(self._embed(single_words))[:, 1]
 
     def _features(self, ngrams: Any, texts: Sequence[str]) -> Any:
-        from scipy.sparse import csr_array, diags_array, hstack
-
+        sparse = library("scipy.sparse")
         # A text of mostly unknown words is not decided by the one or two that are known.
         known = np.array([np.mean([word in ngrams.vocabulary_ for word in words(text)] or [False]) for text in texts])
-        by_words = diags_array(1.5 * known) @ ngrams.transform(texts)
-        return hstack([csr_array(self._embed(texts).astype(np.float32)), by_words], "csr")
+        by_words = sparse.diags_array(1.5 * known) @ ngrams.transform(texts)
+        return sparse.hstack([sparse.csr_array(self._embed(texts).astype(np.float32)), by_words], "csr")
 
     def _fitted(self) -> tuple[Any, Any, Any]:
-        from sklearn.feature_extraction.text import TfidfVectorizer
-        from sklearn.linear_model import LogisticRegression
-
         examples = [
             (" ".join(example.split()), label)
             for label, some in enumerate(EXAMPLES.values())
@@ -72,11 +69,12 @@ class IntentModel:
         if self._name in _FITTED:
             self._embed([*texts, *single])  # Tells whoever keeps the vectors that these are still in use.
             return _FITTED[self._name]
-        ngrams = TfidfVectorizer(tokenizer=words, token_pattern=None, ngram_range=(1, 2))
+        text, linear_model = library("sklearn.feature_extraction.text"), library("sklearn.linear_model")
+        ngrams = text.TfidfVectorizer(tokenizer=words, token_pattern=None, ngram_range=(1, 2))
         ngrams.fit([example for example, _ in examples])
         labels = np.repeat([label for _, label in examples], _FILLINGS)
-        of_texts = LogisticRegression(C=15, max_iter=300).fit(self._features(ngrams, texts), labels)
-        of_words = LogisticRegression(C=5, class_weight="balanced")
+        of_texts = linear_model.LogisticRegression(C=15, max_iter=300).fit(self._features(ngrams, texts), labels)
+        of_words = linear_model.LogisticRegression(C=5, class_weight="balanced")
         if self._name:
             of_words.fit(self._embed(single).astype(np.float32), np.arange(len(single)) >= len(wording_words()))
         return _FITTED.setdefault(self._name, (ngrams, of_texts, of_words))

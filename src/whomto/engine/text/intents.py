@@ -59,12 +59,14 @@ def with_intents(rows: pl.DataFrame, people: pl.DataFrame, model: IntentModel) -
     rows = _with_guesses(rows.with_columns(intent=intent), model)
 
     flags = pl.col("intent")
-    declines = text.str.contains(_NO_INVESTORS).any().over("person")
+    declines = pl.col("person").is_in(pl.col("person").filter(text.str.contains(_NO_INVESTORS)).implode())
     flags = pl.when(declines).then(flags & ~Intent.FOUNDING.value).otherwise(flags)
     seeks_job = (flags & Intent.JOB_SEEKING.value) > 0
     # What follows a job search, such as "can start in May", gives it away too. So may anything else that they seek.
-    private = pl.col("private") | seeks_job.cum_max().over("person", "column")
-    private |= private.any().over("person") & (pl.col("field") == Field.SEEKS.value)
+    rows = rows.with_columns(search_at=pl.when(seeks_job).then(place := pl.int_range(pl.len())))
+    private = pl.col("private") | (place >= pl.col("search_at").min().over("person", "column")).fill_null(False)
+    has_private = pl.col("person").is_in(pl.col("person").filter(private).implode())
+    private |= has_private & (pl.col("field") == Field.SEEKS.value)
     private |= (
         (column < Field.TITLE.value)
         & ((flags == 0) | ((flags & Intent.GUESSED.value) > 0))

@@ -10,6 +10,7 @@ from whomto.engine.kernels.dense import Vectors, cosines
 from whomto.engine.kernels.sparse import arrivals, heaviest
 from whomto.engine.text.corpus import corpus
 from whomto.engine.text.passages import passages
+from whomto.threads import library
 
 _TERMS_A_PERSON = 128
 
@@ -43,12 +44,10 @@ class Tfidf(NamedTuple):
 
 def tfidf(counts: Csr, terms: int, used: Array) -> Tfidf:
     """Weigh all texts' terms by how rare they are among the `used` texts."""
-    from sklearn.feature_extraction.text import TfidfTransformer
-
     if not (terms and len(used)):
         return Tfidf(counts, np.ones(terms, np.float32))
     matrix = counts.to_scipy(terms)
-    weigher = TfidfTransformer(sublinear_tf=True).fit(matrix[used])
+    weigher = library("sklearn.feature_extraction.text").TfidfTransformer(sublinear_tf=True).fit(matrix[used])
     return Tfidf(Csr.from_scipy(weigher.transform(matrix)), weigher.idf_.astype(np.float32))
 
 

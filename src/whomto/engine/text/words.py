@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 
+from whomto.threads import library
+
 _LONGEST_WORD = 24  # In bytes.
 _MOST_ABBREVIATIONS = 1000
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+[+#]*")  # Chinese and Japanese go by character.
@@ -57,9 +59,8 @@ def _singular(word: str) -> str:
 
 @cache
 def stop_words() -> frozenset[str]:
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    return frozenset(words(" ".join([*ENGLISH_STOP_WORDS, _FILLER]))) - {*_NOT_STOP_WORDS.split()}
+    usual = library("sklearn.feature_extraction.text").ENGLISH_STOP_WORDS
+    return frozenset(words(" ".join([*usual, _FILLER]))) - {*_NOT_STOP_WORDS.split()}
 
 
 def learn_abbreviations(texts: Iterable[str]) -> dict[str, str]:
