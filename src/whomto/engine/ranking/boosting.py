@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from whomto.engine.kernels.arrays import Array
+from whomto.engine.kernels.arrays import Array, integer_hash
 from whomto.engine.ranking.examples import Examples
 from whomto.engine.ranking.forest import MAX_LEAVES, Node
 from whomto.engine.ranking.learners import Softmax
@@ -20,10 +20,11 @@ Trees = list[Node]
 
 _FEWEST_FOR_TREES = 150  # Queries.
 _CORRECTING_TREES = 60
+_NEGATIVES_A_QUERY = 12
 _FEWEST_TREES = 60
 _BINS = {
     "max_bin": 63,
-    "bin_construct_sample_cnt": 20_000,
+    "bin_construct_sample_cnt": 5000,
     "feature_pre_filter": False,
     "num_threads": 1,
     "verbose": -1,
@@ -35,7 +36,7 @@ _CORRECTIONS = {
     "learning_rate": 0.11,
     "feature_fraction": 0.25,
     "extra_trees": True,
-    "min_data_in_leaf": 50,
+    "min_data_in_leaf": 20,
     "lambda_l2": 4.0,
     "metric": "None",
 }
@@ -43,7 +44,10 @@ _CORRECTIONS = {
 
 def corrections(examples: Examples, linear: Linear) -> Trees:
     """Fit small random trees to what `linear` gets wrong."""
-    if len(examples.query_sizes) < _FEWEST_FOR_TREES or not _can_split(rows := _dataset(examples, linear).construct()):
+    if len(examples.query_sizes) < _FEWEST_FOR_TREES:
+        return []
+    examples = _likely_rows(examples, linear)
+    if not _can_split(rows := _dataset(examples, linear).construct()):
         return []
     softmax = Softmax(examples)
 
@@ -54,6 +58,19 @@ def corrections(examples: Examples, linear: Linear) -> Trees:
     booster = lightgbm.train(_LIGHTGBM | _CORRECTIONS | {"objective": gradients}, rows, _CORRECTING_TREES)
     # Part of what the trees learn holds only for the period that they were trained on.
     return [_scaled(tree, 0.6) for tree in _trees(booster)]
+
+
+def _likely_rows(examples: Examples, linear: Linear) -> Examples:
+    """Keep the positives, and sample the negatives by the chance that `linear` gives them, which is their gradient.
+
+    Each row that is kept stands for those that are not, so the trees see about the same sums in far fewer rows.
+    """
+    chances = Softmax(examples).chances(linear.scores(examples.features))
+    share = np.where(examples.positive, np.float32(1), np.minimum(_NEGATIVES_A_QUERY * chances, 1))
+    kept = integer_hash(np.arange(len(share))) < share
+    sizes = np.add.reduceat(kept, np.cumsum(examples.query_sizes) - examples.query_sizes, dtype=np.int64)
+    features, sample_weight = examples.features.compress(kept, axis=1), examples.sample_weight[kept] / share[kept]
+    return Examples(features, examples.positive[kept], sample_weight, sizes, examples.query_person)
 
 
 def mart(examples: Examples, size: tuple[int, int] | None = None) -> Trees:
