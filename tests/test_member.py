@@ -238,8 +238,8 @@ def test_lists_asked_for_at_once_are_those_asked_for_one_by_one(tmp_path, tables
     workspace.import_(**tables)
     ids = workspace.people()["id"].to_list()
     workspace.feedback(ids[0], workspace.recommend(ids[0])["candidate"][0], "not-interested")
-    lists = workspace.suggest_to_all(Query(), [workspace.member(id) for id in ids])
-    rows = [(id, card.person.id, card.reason) for id, cards in zip(ids, lists, strict=True) for card in cards]
+    pages = workspace.list_pages(Query(), [workspace.member(id) for id in ids])
+    rows = [(id, card.person.id, card.reason) for id, page in zip(ids, pages, strict=True) for card in page.cards]
     listed = workspace.recommend_all().select("person", "candidate", "reason").rows()
     others = [workspace.person(other) for _, other, _ in listed]
     assert rows == [

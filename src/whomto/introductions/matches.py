@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from whomto.engine.graph.absence import ABSENT
-from whomto.engine.graph.keys import key_at, possible_keys, rows_of
+from whomto.engine.graph.keys import key_at, rows_of
 from whomto.engine.graph.network import Network, row_of
 from whomto.engine.graph.people import Person, Reference, find_taking_part
 from whomto.engine.graph.unnamed import AbsentNames
@@ -19,9 +19,9 @@ from whomto.introductions.programme import Programme
 from whomto.introductions.programme_log import ProgrammeLog
 from whomto.introductions.reading import NOTICE, Companion, spelled_times
 from whomto.lists.live import LiveData
+from whomto.members.banners import waiting_requests
 from whomto.members.contact import Contacts, Occasion, share_address
 from whomto.members.requests import LONGEST_NOTE, RequestLog
-from whomto.store.feedback import feedback_of
 
 _MINUTES = 30
 
@@ -82,23 +82,15 @@ class Matches:
     def requests(self, person: Reference) -> list[MeetingRequest]:
         """Return the requests that wait for `person`, latest first. A verdict on the sender answers one."""
         network = self._data.network()
-        me = find_taking_part(network, person)
-        waiting = {each.sender: each for each in self._requests.unanswered(receiver=key_at(network, me))}
-        if not (senders := _present(network, list(waiting))):
+        key = key_at(network, me := find_taking_part(network, person))
+        if not (waiting := waiting_requests(self._data, network, {key: me}).get(key)):
             return []
-        # A dismissal also holds for whoever may be one of its two people.
-        keys = [key_at(network, me), *possible_keys(network).filter(row=me)["key"]]
-        dismissed = feedback_of(network, self._data.feedback.said_by(keys)).verdicts.filter(verdict="not-interested")
-        senders = {key: row for key, row in senders.items() if row not in dismissed.filter(person=me)["candidate"]}
         absent = AbsentNames(network.people)
         return [
             MeetingRequest(
-                Person.at(network, row),
-                reason,
-                absent.blank(waiting[key].note),
-                datetime.fromtimestamp(waiting[key].time, UTC),
+                Person.at(network, row), reason, absent.blank(sent.note), datetime.fromtimestamp(sent.time, UTC)
             )
-            for (key, row), reason in zip(senders.items(), _reasons(network, me, [*senders.values()]), strict=True)
+            for (row, sent), reason in zip(waiting.items(), _reasons(network, me, [*waiting]), strict=True)
         ]
 
     def request(self, person: Reference, candidate: str, note: str = "") -> None:

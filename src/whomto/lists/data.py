@@ -1,13 +1,16 @@
 """What lists are made from: a network, a model and people's feedback. Every ranker is set up here."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from whomto.engine.candidates.query import Query
+from whomto.engine.graph.feedback import Feedback
 from whomto.engine.graph.keys import key_at, possible_keys
-from whomto.engine.graph.network import Network, row_of
+from whomto.engine.graph.network import Network, row_of, texts_at
 from whomto.engine.graph.people import Reference, find_taking_part
 from whomto.errors import InputError
 from whomto.store.feedback import FeedbackLog, PairFeedback, feedback_of
@@ -30,9 +33,9 @@ class ListData(ABC):
         """Return the newest network and a model for it."""
 
     def ranker(
-        self, query: Query, readers: Sequence[str] | None = None, built: tuple[Network, "Model"] | None = None
+        self, query: Query, readers: Sequence[str | int] | None = None, built: tuple[Network, "Model"] | None = None
     ) -> "Ranker":
-        """Return a ranker for everybody. With the ids of `readers` it is quicker, but right only for their lists.
+        """Return a ranker for everybody. With `readers`, as ids or rows, it is quicker, but right only for their lists.
 
         A caller that has already looked people up in what `built()` returned passes that, so that the rows agree.
         """
@@ -41,10 +44,14 @@ class ListData(ABC):
         network, model = built or self.built()
         if readers is None:
             return Ranker(network, model, query, self.feedback.latest(network))
-        rows = {row for reader in readers if (row := row_of(network.people, reader)) is not None}
-        keys = [key_at(network, row) for row in rows]
+        rows = {row_of(network.people, reader) if isinstance(reader, str) else reader for reader in readers}
+        return Ranker(network, model, query, self.feedback_from(network, {row for row in rows if row is not None}))
+
+    def feedback_from(self, network: Network, rows: Collection[int]) -> Feedback:
+        """Return the feedback that holds for these people. It includes the dismissals of whoever they may be."""
+        keys = texts_at(network.people["key"], np.array(list(rows), np.int32))
         keys += [key for row, key in possible_keys(network).iter_rows() if row in rows]
-        return Ranker(network, model, query, feedback_of(network, self.feedback.said_by(keys)))
+        return feedback_of(network, self.feedback.said_by(keys))
 
     def record_feedback(
         self, person: Reference, candidate: Reference, verdict: str | None, comment: str | None

@@ -52,6 +52,8 @@ class LiveData(ListData):
 
     def snapshot(self) -> Snapshot:
         """Return the latest import and its build. It is the same object until either changes."""
+        if read := _READ_ONCE.get():
+            return read[0]
         while True:
             manifest, snapshot = self.store.manifest_with_data(), self._snapshot
             if snapshot and snapshot.manifest == manifest:
@@ -90,7 +92,7 @@ class LiveData(ListData):
 
     @contextmanager
     def read_once(self) -> Iterator[None]:
-        """Look for changes only at the start of the block. It must change nothing, and use no other workspace."""
+        """Look for changes only at the start of the block. It must change no override, and use no other workspace."""
         snapshot = self.snapshot()
         token = _READ_ONCE.set((snapshot, self.visible(snapshot)))
         try:

@@ -1,12 +1,13 @@
 """A card: another person as one member sees them, with that member's own answer and any contact."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
 from whomto.engine.explain.role import beside_role
 from whomto.engine.graph.absence import ABSENT
-from whomto.engine.graph.keys import key_at
+from whomto.engine.graph.keys import key_at, row_of_key
 from whomto.engine.graph.network import Network, row_of, texts_at
 from whomto.engine.graph.people import Person
 from whomto.errors import UnknownPersonError
@@ -37,24 +38,32 @@ def row_taking_part(network: Network, person: str) -> int:
     return row
 
 
+def key_taking_part(network: Network, key: str) -> int:
+    if (row := row_of_key(network, key)) is None or not network.eligible[row]:
+        raise UnknownPersonError(ABSENT)
+    return row
+
+
 def cards_at(network: Network, rows: list[int], said: dict[str, Said]) -> list[Card]:
     at = np.array(rows, np.int32)
     people, keys = Person.all_at(network, at), texts_at(network.people["key"], at)
     return [card_of(person, said.get(key)) for person, key in zip(people, keys, strict=True)]
 
 
-def with_contact(data: LiveData, network: Network, reader: str, cards: list[Card]) -> list[Card]:
-    if all(card.verdict != "interested" for card in cards):
-        return cards
-    contacts = Contacts(data, network, reader, "match")
-    asked = {request.receiver for request in RequestLog(data.store.database).sent_by(reader)}
+def with_contacts(data: LiveData, network: Network, cards: dict[str, list[Card]]) -> dict[str, list[Card]]:
+    """Complete the cards of people whom their reader wants to meet. `cards` are by the reader's key."""
+    readers = [reader for reader, theirs in cards.items() if any(card.verdict == "interested" for card in theirs)]
+    asked = {request[:2] for request in RequestLog(data.store.database).sent_by(readers)} if readers else set()
+    contacts = cache(lambda reader: Contacts(data, network, reader, "match"))
 
-    def completed(card: Card) -> Card:
+    def completed(reader: str, card: Card) -> Card:
+        if card.verdict != "interested":
+            return card
         row = row_taking_part(network, card.person.id)
-        shown = contacts.of(row, reader) if card.mutual else None
-        return replace(card, contact=shown, requested=key_at(network, row) in asked)
+        shown = contacts(reader).of(row, reader) if card.mutual else None
+        return replace(card, contact=shown, requested=(reader, key_at(network, row)) in asked)
 
-    return [completed(card) if card.verdict == "interested" else card for card in cards]
+    return cards | {reader: [completed(reader, card) for card in cards[reader]] for reader in readers}
 
 
 def card_of(person: Person, mine: Said | None, reason: str | None = None) -> Card:

@@ -1,6 +1,6 @@
 """What one person may see and do. The web app goes through here for all that a member asks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 import polars as pl
 
-from whomto.engine.candidates.query import ATTRIBUTES, ListOptions, Query, query_of
+from whomto.engine.candidates.query import ListOptions, query_of
 from whomto.engine.graph.absence import ABSENT
 from whomto.engine.graph.keys import key_at, possible_keys, row_of_key
-from whomto.engine.graph.links import all_groups, followees, groups
+from whomto.engine.graph.links import followees, groups
 from whomto.engine.graph.network import Network, texts_at
 from whomto.engine.graph.overrides import Participation
 from whomto.engine.graph.people import Person, Reference, find
@@ -20,10 +20,13 @@ from whomto.errors import InputError, UnknownPersonError
 from whomto.lists.live import LiveData, Snapshot
 from whomto.lists.rankable import can_rank
 from whomto.members import contact
+from whomto.members.banners import Banners, banners_of
 from whomto.members.bookmarks import papers_on_profile, set_bookmark
-from whomto.members.cards import Card, card_of, cards_at, row_taking_part, with_contact
+from whomto.members.cards import Card, cards_at, key_taking_part, row_taking_part, with_contacts
 from whomto.members.contact import Contacts
+from whomto.members.filters import Filters, filters_of
 from whomto.members.finding import Results, introducer_of, results, shown_answers
+from whomto.members.list_pages import ListPage, checked_reader, list_pages
 from whomto.privacy.facts import RELATIONS, Fact, OwnFacts, shown_facts, web_address
 from whomto.privacy.own_words import OwnWords, checked_edits, checked_topics, own_words, set_topics
 from whomto.store.feedback import Said
@@ -32,21 +35,9 @@ if TYPE_CHECKING:
     from whomto.engine.explain.why import Explanation
     from whomto.engine.ranking.ranker import Ranker
 
-__all__ = ["RELATIONS", "Card", "Fact", "Filters", "Member", "OwnWords", "Profile", "suggest_to_all"]
+__all__ = ["RELATIONS", "Card", "Fact", "Filters", "Member", "OwnWords", "Profile"]
 
-_LONGEST_LIST = 100
 _TOO_LITTLE = "They are not in your list, since too little that you may see joins the two of you."
-
-
-@dataclass(frozen=True)
-class Filters:
-    """The filters that somebody who takes part fits."""
-
-    attributes: list[str]
-    """Those that are in `same`, in `other` or in both."""
-    groups: list[str]
-    same: list[str]
-    other: list[str]
 
 
 @dataclass(frozen=True)
@@ -70,20 +61,26 @@ class Profile:
 class Member:
     """Others are given by their exact ids. Whoever is absent or unknown gets one and the same answer."""
 
-    def __init__(self, data: LiveData, person: Reference, snapshot: Snapshot | None = None) -> None:
-        self._data, self._snapshot = data, snapshot or data.snapshot()
-        network = self._snapshot.network
-        if not network.people["member"][row := find(network, person)]:
+    def __init__(self, data: LiveData, snapshot: Snapshot, row: int) -> None:
+        people = snapshot.network.people
+        if not people["member"][row]:
             raise UnknownPersonError(ABSENT)
-        self.key = key_at(network, row)
-        self.email: str | None = network.people["email"][row]
+        self._data, self._snapshot = data, snapshot
+        self.key: str = people["key"].item(row)
+        self.id: str = people["public_id"].item(row)
+        self.email: str | None = people["email"].item(row)
+
+    @classmethod
+    def by_reference(cls, data: LiveData, person: Reference) -> "Member":
+        snapshot = data.snapshot()
+        return cls(data, snapshot, find(snapshot.network, person))
 
     @classmethod
     def by_key(cls, data: LiveData, key: str, snapshot: Snapshot) -> "Member | None":
         """Return None if the key's person is not on the list."""
         if (row := row_of_key(snapshot.network, key)) is None or not snapshot.network.people["member"][row]:
             return None
-        return cls(data, snapshot.network.people["id"][row], snapshot)
+        return cls(data, snapshot, row)
 
     @cached_property
     def person(self) -> Person:
@@ -104,7 +101,11 @@ class Member:
             log.set_status(self.key, status, is_needed=is_needed)
 
     def suggestions(self, **options: Unpack[ListOptions]) -> list[Card]:
-        (found,) = suggest_to_all(self._data, query_of(options), [self])
+        return self.list_page(**options).cards
+
+    def list_page(self, **options: Unpack[ListOptions]) -> ListPage:
+        """Return the suggestions, with the filters and the banners that stand above them."""
+        (found,) = list_pages(self._data, query_of(options), [self.key])
         if isinstance(found, InputError):
             raise found
         return found
@@ -122,16 +123,13 @@ class Member:
         return int(self._taking_part()[0].eligible.sum()) == 1
 
     def filters(self) -> Filters:
-        from whomto.engine.graph.org import profile, sharing
-
         network, me = self._taking_part()
-        codes = {name: code for name in ATTRIBUTES if (code := getattr(profile(network), name))[me] >= 0}
-        same = [name for name in codes if getattr(sharing(network), name)[me] > 1]
-        other = [name for name, code in codes.items() if (network.eligible & (code >= 0) & (code != code[me])).any()]
-        every = all_groups(network)
-        shared = [group for group in every.of_person.row(me) if network.eligible[every.members.row(group)].sum() > 1]
-        names = texts_at(network["groups"]["name"], np.array(shared, np.int32))
-        return Filters([name for name in codes if name in same + other], names, same, other)
+        return filters_of(network, np.array([me]))[0]
+
+    def banners(self) -> Banners:
+        """Return one's `matches`, and those who are `asking` to meet."""
+        network, me = self._taking_part()
+        return banners_of(self._data, network, {self.key: me}, self._said().values())[self.key]
 
     def known(self) -> list[Card]:
         """Those whom one is linked to or has said that one knows, by name."""
@@ -140,8 +138,7 @@ class Member:
         (network, me), said = self._taking_part(), self._said()
         linked = {*linked_to(network, np.array([me], np.int32)).indices.tolist()} - {me}
         linked |= {row_of_key(network, other) for other in said if said[other].verdict == "knows"} - {None}
-        cards = cards_at(network, [row for row in linked if network.eligible[row]], said)
-        cards = with_contact(self._data, network, self.key, cards)
+        cards = self._cards(network, [row for row in linked if network.eligible[row]], said)
         return sorted(cards, key=lambda card: (card.person.name, card.person.id))
 
     def answered(self) -> list[Card]:
@@ -150,8 +147,7 @@ class Member:
         times = self._data.feedback.answer_times(self.key) if said else {}
         latest = sorted(said, key=lambda other: times.get(other, 0), reverse=True)
         rows = (row_of_key(network, other) for other in latest if said[other].verdict or said[other].comment)
-        cards = cards_at(network, [row for row in rows if row is not None and network.eligible[row]], said)
-        return with_contact(self._data, network, self.key, cards)
+        return self._cards(network, [row for row in rows if row is not None and network.eligible[row]], said)
 
     def feedback(
         self, candidate: str, verdict: str | None = None, *, comment: str | None = None, share_address: bool = False
@@ -166,7 +162,7 @@ class Member:
         said = self._data.feedback.record(self.key, key, verdict, comment)
         if verdict and said.verdict == "interested" and not self.has_work_address():
             contact.share_address(self._data.store.database, "match", self.key, key, share_address)
-        return with_contact(self._data, network, self.key, cards_at(network, [other], self._said()))[0]
+        return self._cards(network, [other], self._said())[0]
 
     def has_work_address(self) -> bool:
         """Return whether colleagues see one's address once introduced, without being asked for agreement."""
@@ -185,7 +181,7 @@ class Member:
     def profile(self, candidate: str) -> Profile:
         """Of their groups, it has only one's own, and no sensitive one."""
         network, other = self._other(candidate)
-        person, me = Person.at(network, other), _taking_part(network, self.key)
+        person, me = Person.at(network, other), key_taking_part(network, self.key)
         mine = texts_at(network["groups"]["name"], groups(network).of_person.row(me))
         facts = [
             fact
@@ -193,7 +189,7 @@ class Member:
             if fact.relation != "homepage" and (fact.relation != "group" or fact.entity in mine)
         ]
         homepage, country = (network.people[column][other] for column in ("homepage", "country"))
-        (card,) = with_contact(self._data, network, self.key, cards_at(network, [other], self._said()))
+        (card,) = self._cards(network, [other], self._said())
         followed = network.link_kind == "follows" and other in followees(network).row(me)
         words, introducer = shown_answers(network, me, other), introducer_of(network, me, other)
         papers = papers_on_profile(network, other, facts, self._data.overrides, self.key)
@@ -328,9 +324,12 @@ class Member:
         """Return one's own feedback, by the candidate's key."""
         return {said.candidate: said for said in self._data.feedback.said_by([self.key])}
 
+    def _cards(self, network: Network, rows: list[int], said: dict[str, Said]) -> list[Card]:
+        return with_contacts(self._data, network, {self.key: cards_at(network, rows, said)})[self.key]
+
     def _taking_part(self) -> tuple[Network, int]:
         network = self._data.network()
-        return network, _taking_part(network, self.key)
+        return network, key_taking_part(network, self.key)
 
     def _other(self, candidate: str) -> tuple[Network, int]:
         network, _ = self._taking_part()
@@ -339,49 +338,5 @@ class Member:
     def _ranker(self, options: ListOptions) -> tuple["Ranker", int]:
         """Return a ranker for the member's own list, and their row in its network."""
         query, (network, model) = query_of(options), self._data.built()
-        _check_query(network, me := _taking_part(network, self.key), query)
-        return self._data.ranker(query, [network.people["id"][me]], (network, model)), me
-
-
-def suggest_to_all(data: LiveData, query: Query, members: Sequence[Member]) -> list[list[Card] | InputError]:
-    """Each member's list, or why they cannot have it."""
-    from whomto.engine.explain.lists import suggestions
-
-    network, model = data.built() if can_rank(data) else (data.network(), None)
-    said = data.feedback.said_by([member.key for member in members])
-    rows = list[int | InputError]()
-    for member in members:
-        try:
-            _check_query(network, row := _taking_part(network, member.key), query)
-            rows.append(row)
-        except InputError as error:
-            rows.append(error)
-    lists: dict[int, list[Card]] = {row: [] for row in rows if isinstance(row, int)}
-    if lists and model is not None:
-        ids = texts_at(network.people["id"], np.array(list(lists)))
-        ranker, answers = data.ranker(query, ids, (network, model)), {one[:2]: one for one in said}
-        for block in ranker.blocks(np.array(sorted(lists))):
-            pairs, _, reasons = suggestions(ranker, block)
-            keys = zip(*(texts_at(network.people["key"], ends) for ends in pairs), strict=True)
-            people = Person.all_at(network, pairs.candidate)
-            for row, pair, person, reason in zip(pairs.person.tolist(), keys, people, reasons, strict=True):
-                lists[row].append(card_of(person, answers.get(pair), reason))
-    lists = {row: with_contact(data, network, key_at(network, row), cards) for row, cards in lists.items()}
-    return [lists[row] if isinstance(row, int) else row for row in rows]
-
-
-def _check_query(network: Network, person: int, query: Query) -> None:
-    if query.group is not None and query.group.strip().lower() not in map(str.lower, _groups_of(network, person)):
-        raise InputError(f"You are in no group '{query.group}'. Choose one of your own.")
-    if query.k > _LONGEST_LIST:
-        raise InputError(f"A list holds at most {_LONGEST_LIST} people. Ask for fewer.")
-
-
-def _taking_part(network: Network, key: str) -> int:
-    if (row := row_of_key(network, key)) is None or not network.eligible[row]:
-        raise UnknownPersonError(ABSENT)
-    return row
-
-
-def _groups_of(network: Network, person: int) -> list[str]:
-    return texts_at(network["groups"]["name"], all_groups(network).of_person.row(person))
+        me = checked_reader(network, self.key, query)
+        return self._data.ranker(query, [me], (network, model)), me

@@ -4,7 +4,9 @@ A request stands only as long as the wish that it was sent with. Nothing that it
 sender cannot tell a refusal from silence.
 """
 
+import json
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +28,7 @@ JOIN feedback AS wish ON wish.person = sent.person AND wish.candidate = sent.can
 LEFT JOIN feedback AS theirs ON theirs.person = sent.candidate AND theirs.candidate = sent.person
 WHERE wish.verdict = 'interested' AND wish.time = sent.wished AND {} ORDER BY sent.time DESC
 """
+_AMONG = "{} IN (SELECT value FROM json_each(?))"
 _DAY = 86_400
 
 
@@ -52,15 +55,18 @@ class RequestLog:
             row = sender, receiver, note, int(time.time())
             database.execute(f"REPLACE INTO requests VALUES (?1, ?2, ?3, ?4, ({wished}))", row)
 
-    def sent_by(self, sender: str) -> list[SentRequest]:
-        return [request for request, _ in self._standing("sent.person = ?", sender)]
+    def sent_by(self, senders: Sequence[str]) -> list[SentRequest]:
+        return [request for request, _ in self._standing(_AMONG.format("sent.person"), json.dumps(senders))]
 
     def sent_to(self, receiver: str) -> list[SentRequest]:
         return [request for request, _ in self._standing("sent.candidate = ?", receiver)]
 
-    def unanswered(self, *, receiver: str | None = None, since: float = 0) -> list[SentRequest]:
-        """Return the requests to one person, or all `since` a time, that were neither accepted nor dismissed."""
-        found = self._standing("sent.candidate = ?", receiver) if receiver else self._standing("sent.time > ?", since)
+    def unanswered(self, *, receivers: Sequence[str] | None = None, since: float = 0) -> list[SentRequest]:
+        """Return the requests to some people, or all `since` a time, that were neither accepted nor dismissed."""
+        if receivers is None:
+            found = self._standing("sent.time > ?", since)
+        else:
+            found = self._standing(_AMONG.format("sent.candidate"), json.dumps(receivers))
         return [request for request, verdict in found if verdict not in ("interested", "not-interested")]
 
     def _standing(self, where: str, value: object) -> list[tuple[SentRequest, str | None]]:

@@ -4,7 +4,6 @@ from typing import Any
 
 from fastapi import Request, Response
 
-from whomto.engine.graph.people import Person
 from whomto.members.member import Card, Member
 from whomto.web.routes import render
 
@@ -20,15 +19,7 @@ def save_answer(
     return card
 
 
-def banners(request: Request, me: Member) -> dict[str, list[Person]]:
-    """Return the member's `matches`, and those who are `asking` to meet them."""
-    return {
-        "matches": [card.person for card in me.answered() if card.mutual],
-        "asking": [each.person for each in request.app.state.workspace.matches.requests(me.person.id)],
-    }
-
-
 def answered_in_place(request: Request, me: Member, card: Card, back: str, **context: Any) -> Response:
     """Return the parts of the page `back` that an answer on this card changes."""
-    context = {"commented": False, "draft": None} | context | banners(request, me)
-    return render(request, "answered.html", card=card, back=back, **context)
+    context = {"commented": False, "draft": None} | context
+    return render(request, "answered.html", card=card, back=back, banners=me.banners(), **context)

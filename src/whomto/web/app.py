@@ -12,7 +12,7 @@ from starlette.types import ASGIApp
 
 import whomto
 from whomto.web.attempts import new_limiter
-from whomto.web.batches import Batches, call_each
+from whomto.web.batches import Batches
 from whomto.web.edge import Edge
 from whomto.web.failures import handle_failures
 from whomto.web.guard import GuardedRoute
@@ -55,8 +55,7 @@ def routed_app(workspace: Workspace) -> FastAPI:
     )
     app.state.workspace = workspace
     app.state.principals = Batches(workspace.access.principals)
-    app.state.lists = Batches(workspace.suggest_to_all)
-    app.state.pages = Batches(call_each)
+    app.state.lists = Batches(workspace.list_pages)
     app.state.limiter = new_limiter()
     add_provider(app)
     handle_failures(app)

@@ -5,7 +5,6 @@ It also keeps them on one thread. Dozens of threads would spend most of their ti
 
 import asyncio
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from typing import Generic, TypeVar
 
 from fastapi.concurrency import run_in_threadpool
@@ -37,17 +36,3 @@ class Batches(Generic[Key, Item, Result]):
         async with self._turn:
             items, _ = self._waiting.pop(kind)
             return await run_in_threadpool(self._work, kind, items)
-
-
-def call_each(
-    around: Callable[[], AbstractContextManager[None]], calls: list[Callable[[], Result]]
-) -> list[Result | Exception]:
-    """The `work` of a batch whose items are functions, and whose kind is a context that they share."""
-    results: list[Result | Exception] = []
-    with around():
-        for call in calls:
-            try:
-                results.append(call())
-            except Exception as error:  # Only its own request raises it.
-                results.append(error)
-    return results

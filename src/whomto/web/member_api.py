@@ -13,7 +13,7 @@ from whomto.members.finding import Found
 from whomto.members.member import Card, Fact, Filters, Member, OwnWords, Profile
 from whomto.web.answering import save_answer
 from whomto.web.pacing import change_status, count_edit
-from whomto.web.routes import Me, Page, Strict, router, suggestions
+from whomto.web.routes import Me, Page, Strict, list_page, router
 
 people = router("member", "/api", tag="People to meet")
 mine = router("member", "/api/me", tag="My data")
@@ -99,7 +99,7 @@ class Correction(NewFact, WhichFact):
 async def recommend(request: Request, me: Me, query: Annotated[ListQuery, Query()]) -> Suggestions:
     """Whom you should meet, and why."""
     options: Any = query.model_dump()
-    cards = await suggestions(request, me, options)
+    cards = (await list_page(request, me, options)).cards
     return Suggestions(suggestions=cards, advice=None if cards else await run_in_threadpool(me.advice, **options))
 
 

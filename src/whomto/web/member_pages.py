@@ -1,7 +1,6 @@
 """The pages on which a member finds people: the list, search, and a profile with how the two are connected."""
 
 from contextlib import suppress
-from functools import partial
 from typing import Annotated, Any, Literal
 from urllib.parse import parse_qsl
 
@@ -12,11 +11,12 @@ from pydantic import BaseModel, Field
 from whomto.engine.candidates.query import ATTRIBUTES, Goal, ListOptions
 from whomto.errors import UnknownPersonError
 from whomto.members.finding import PAGE, Results
+from whomto.members.list_pages import ListPage
 from whomto.members.member import Card, Member
-from whomto.web.answering import answered_in_place, banners, save_answer
+from whomto.web.answering import answered_in_place, save_answer
 from whomto.web.connections import connections
 from whomto.web.facts import by_relation
-from whomto.web.routes import Me, Page, in_turn, redirect, render, router, suggestions
+from whomto.web.routes import Me, Page, Space, list_page, redirect, render, router
 from whomto.web.wording import address, anchor
 
 pages = router("member")
@@ -52,23 +52,26 @@ class View(BaseModel):
 @pages.get("/")
 async def my_list(request: Request, me: Me, view: Annotated[View, Query()]) -> Response:
     try:
-        cards = await suggestions(request, me, view.options())
+        page = await list_page(request, me, view.options())
     except UnknownPersonError:
         return await run_in_threadpool(_not_in, request, me)
-    return await in_turn(request, partial(_list_page, request, me, view, cards))
+    if page.cards and "answered" not in request.query_params:  # It reads nothing more, so it needs no thread.
+        return _list_page(request, me, view, page)
+    return await run_in_threadpool(_list_page, request, me, view, page)
 
 
-def _list_page(request: Request, me: Member, view: View, cards: list[Card]) -> Response:
-    more = len(cards) == view.k < _LONGEST_LIST and view.changed(k=min(view.k + _PAGE, _LONGEST_LIST))
+def _list_page(request: Request, me: Member, view: View, page: ListPage) -> Response:
+    cards = page.cards
     context = {
         "view": view,
         "page_size": _PAGE,
-        "filters": me.filters(),
-        "more": more,
+        "filters": page.filters,
+        "banners": page.banners,
+        "more": len(cards) == view.k < _LONGEST_LIST and view.changed(k=min(view.k + _PAGE, _LONGEST_LIST)),
         "words": None if cards or view.limits() else me.words(),
         "alone": not cards and me.is_alone(),
     }
-    return _cards(request, me, "list.html", cards, **banners(request, me), **context)
+    return _cards(request, me, "list.html", cards, **context)
 
 
 @pages.get("/known")
@@ -88,6 +91,7 @@ def answers(request: Request, me: Me, page: Page = 1) -> Response:
 @pages.post("/answer")
 def answer(
     request: Request,
+    workspace: Space,
     me: Me,
     candidate: Annotated[str, Form()],
     back: Annotated[str, Form()] = "/",
@@ -101,10 +105,11 @@ def answer(
     comment, shown = (text.replace("\r\n", "\n").strip() for text in (comment, shown))
     is_undo = verdict == "clear"
     new_comment = "" if is_undo else None if verdict and comment == shown else comment
-    card = save_answer(request, me, candidate, verdict, new_comment, share_address)
-    if in_place:
-        draft = comment if verdict and comment and (is_undo or comment != shown) else None  # Its field stays open.
-        return answered_in_place(request, me, card, back, commented=not verdict, draft=draft)
+    draft = comment if verdict and comment and (is_undo or comment != shown) else None  # Its field stays open.
+    with workspace.read_once():
+        card = save_answer(request, me, candidate, verdict, new_comment, share_address)
+        if in_place:
+            return answered_in_place(request, me, card, back, commented=not verdict, draft=draft)
     path, _, query = back.partition("?")
     return redirect(f"{address(path, **dict(parse_qsl(query), answered=candidate))}#{anchor(candidate)}")
 

@@ -16,18 +16,18 @@ the token as the field `csrf`; scripts may send the header `X-CSRF-Token`. A rou
 JSON under /api. A GET must change nothing. Pages can have no inline script and no `style` attribute.
 """
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Query, Request, Response, Security
+from fastapi import APIRouter, Depends, Query, Request, Security
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.security import HTTPBearer
 from jinja2 import Environment, FileSystemLoader
 from pydantic import BaseModel, ConfigDict
 
 from whomto.engine.candidates.query import ListOptions, query_of
-from whomto.members.member import Card, Member
+from whomto.members.list_pages import ListPage
+from whomto.members.member import Member
 from whomto.web.guard import ROUTE_CLASSES, Audience, cookie_of, csrf_token, new_cookie, principal_of, set_cookie
 from whomto.web.wording import FILTERS
 from whomto.workspace import Workspace
@@ -85,14 +85,9 @@ Me = Annotated[Member, Depends(_member)]
 Page = Annotated[int, Query(ge=1, le=10**6)]
 
 
-async def suggestions(request: Request, me: Member, options: ListOptions) -> list[Card]:
-    """`me.suggestions`, together with whoever else is asking."""
+async def list_page(request: Request, me: Member, options: ListOptions) -> ListPage:
+    """`me.list_page`, together with whoever else is asking."""
     return await request.app.state.lists(query_of(options), me)
-
-
-async def in_turn(request: Request, page: Callable[[], Response]) -> Response:
-    """Make a quick page that changes nothing, together with those of whoever else is asking."""
-    return await request.app.state.pages(request.app.state.workspace.read_once, page)
 
 
 def render(request: Request, template: str, /, *, status_code: int = 200, **context: Any) -> HTMLResponse:
@@ -109,7 +104,7 @@ def render(request: Request, template: str, /, *, status_code: int = 200, **cont
 def who_is_here(request: Request) -> str:
     """Return a text that tells one signed-in reader from another, or "" if nobody is signed in."""
     principal = principal_of(request)
-    return f"member {principal.member.person.id}" if principal.member else "admin" * principal.admin
+    return f"member {principal.member.id}" if principal.member else "admin" * principal.admin
 
 
 def redirect(path: str) -> RedirectResponse:

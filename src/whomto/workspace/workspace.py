@@ -19,7 +19,8 @@ from whomto.lists.building import Built
 from whomto.lists.handover import Handover
 from whomto.lists.jobs import Runner
 from whomto.lists.live import LiveData
-from whomto.members.member import Card, Member, suggest_to_all
+from whomto.members.list_pages import ListPage, list_pages
+from whomto.members.member import Member
 from whomto.privacy.groups import review_groups
 from whomto.privacy.totals import Totals, totals
 from whomto.progress import Progress, silent
@@ -239,14 +240,14 @@ class Workspace(Recommender):
 
     def member(self, person: Reference) -> Member:
         """Return all that `person` may see and do, even if they have paused or opted out."""
-        return Member(self._data, person)
+        return Member.by_reference(self._data, person)
 
-    def suggest_to_all(self, query: Query, members: Sequence[Member]) -> list[list[Card] | InputError]:
-        """Answer one `query` for several `members` at once. Each gets their cards, or the error that is theirs."""
-        return suggest_to_all(self._data, query, members)
+    def list_pages(self, query: Query, members: Sequence[Member]) -> list[ListPage | InputError]:
+        """Answer one `query` for several `members` at once. Each gets their page, or the error that is theirs."""
+        return list_pages(self._data, query, [member.key for member in members])
 
     def read_once(self) -> AbstractContextManager[None]:
-        """Return a context that looks for imports and opt-outs only as it starts. Change nothing inside it."""
+        """Return a context that looks for imports and opt-outs only as it starts. Make neither inside it."""
         return self._data.read_once()
 
     def totals(self) -> Totals:
