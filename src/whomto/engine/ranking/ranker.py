@@ -19,6 +19,8 @@ from whomto.engine.ranking.own_weights import weighted_model
 
 _PAIRS_IN_A_BLOCK = 32_768
 _SCORES_IN_A_BLOCK = 2**23
+_MOST_TO_CONNECT = 150
+"""The generators of `auto` rank likely links well, so later candidates hardly ever reach a plain `connect` list."""
 
 
 class Ranked(NamedTuple):
@@ -65,7 +67,10 @@ class Ranker:
             weighted_model(network, self.query.weights) if self.query.weights else model.for_goal(self.query.goal)
         )
         self.candidate_filter = CandidateFilter(network, self.query, feedback or Feedback(), relaxed)
-        self.count = min(max(network.candidates_per_person, 2 * self.query.k), network.size)
+        most = network.candidates_per_person
+        if self.query == Query(k=self.query.k) and self.model.method == "auto":
+            most = min(most, _MOST_TO_CONNECT)
+        self.count = min(max(most, 2 * self.query.k), network.size)
 
     def blocks(self, people: Array) -> Iterator[Array]:
         """`people` in blocks that each take a bounded amount of memory."""
