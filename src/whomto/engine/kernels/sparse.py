@@ -13,7 +13,7 @@ from whomto.engine.kernels.compiling import kernel
 from whomto.engine.kernels.prefetch import prefetch_rows
 
 _BUCKETS = 1 << 13  # Of the table that finds a candidate's pair; small enough for the first-level cache.
-_SEARCH_COST = 24  # A binary search takes as long as scanning this many entries.
+_SEARCH_COST = 4  # A binary search takes as long as scanning this many entries.
 
 
 class TwoHops(NamedTuple):
@@ -55,14 +55,19 @@ class TwoHops(NamedTuple):
 
 
 @kernel
-def _search(indices: Array, start: int, end: int, wanted: int) -> int:
-    """Where `wanted` is in the sorted `indices[start:end]`, or -1."""
+def _search(indices: Array, start: int, end: int, wanted: Array, places: Array) -> None:
+    """Fill `places` with where each of `wanted` would be in the sorted `indices[start:end]`, which is not empty.
+
+    The binary searches take each step together, so that none waits for the memory of another.
+    """
+    for i in range(len(wanted)):
+        places[i] = start
     length = end - start
     while length > 1:
         half = length >> 1
-        start += half * (indices[np.uint64(start + half)] <= wanted)
+        for i in range(len(wanted)):
+            places[i] += half * (indices[np.uint64(places[i] + half)] <= wanted[i])
         length -= half
-    return start if length == 1 and indices[start] == wanted else -1
 
 
 @kernel
@@ -97,9 +102,10 @@ def _sum_paths(
             # Searching a hub's row for each candidate bounds the work, and finds the same.
             found = 0
             if end - start > _SEARCH_COST * (high - low):
-                for pair in range(low, high):
-                    hits[found] = _search(ends, start, end, candidate[pair])
-                    found += hits[found] >= 0
+                _search(ends, start, end, candidate[low:high], hits)
+                for i in range(high - low):
+                    hits[np.uint64(found)] = entry = hits[i]
+                    found += ends[np.uint64(entry)] == candidate[np.uint64(low + i)]
             else:
                 for entry in range(start, end):
                     hits[np.uint64(found)] = entry
@@ -126,17 +132,24 @@ def _sum_paths(
 def lookup(matrix: Csr, rows: Array, columns: Array) -> Array:
     """The values at these places, with shape (channels, places); 0 where there is no entry."""
     found = np.zeros((matrix.values.shape[1], len(rows)), np.float32)
-    _lookup(matrix, rows, columns, found)
+    _lookup(matrix, rows, columns, np.empty(len(rows), np.int64), found)
     return found
 
 
 @kernel
-def _lookup(matrix: Csr, rows: Array, columns: Array, found: Array) -> None:
-    for i in range(len(rows)):
-        entry = _search(matrix.indices, matrix.indptr[rows[i]], matrix.indptr[rows[i] + 1], columns[i])
-        if entry >= 0:
-            for channel in range(len(found)):
-                found[channel, i] = matrix.values[entry, channel]
+def _lookup(matrix: Csr, rows: Array, columns: Array, places: Array, found: Array) -> None:
+    low = 0
+    for high in range(1, len(rows) + 1):
+        if high < len(rows) and rows[high] == rows[low]:
+            continue
+        start, end = matrix.indptr[rows[low]], matrix.indptr[rows[low] + 1]
+        if start < end:
+            _search(matrix.indices, start, end, columns[low:high], places)
+            for i in range(high - low):
+                if matrix.indices[np.uint64(places[i])] == columns[np.uint64(low + i)]:
+                    for channel in range(len(found)):
+                        found[channel, low + i] = matrix.values[places[i], channel]
+        low = high
 
 
 def heaviest(matrix: Csr, most: int, salt: Array | None = None, *, in_order: bool = True) -> Csr:
@@ -160,9 +173,11 @@ def top_entries(
     """
     sizes = np.minimum(np.diff(indptr), most)
     kept_indptr = np.concatenate(([0], np.cumsum(sizes)))
-    entries, keys = np.empty(kept_indptr[-1], np.int64), np.empty(sizes.max(initial=0), np.int64)
+    entries, room = np.empty(kept_indptr[-1], np.int64), 3 * sizes.max(initial=0) + 64
     salt = np.arange(len(sizes), dtype=np.int32) if salt is None else salt
-    _pick_top(indptr, indices, weights.view(np.int32), salt, in_order, kept_indptr, keys, entries)
+    _pick_top(
+        indptr, indices, weights.view(np.int32), salt, in_order, kept_indptr, *np.empty((3, room), np.int64), entries
+    )
     return kept_indptr, entries
 
 
@@ -175,39 +190,47 @@ def _pick_top(
     in_order: bool,
     kept_indptr: Array,
     keys: Array,
+    places: Array,
+    stack: Array,
     entries: Array,
 ) -> None:
-    # A heap holds the largest so far, with the smallest of them on top.
+    # `keys` and `places` hold the entries that may still be among the largest, and are thinned when they fill up.
     for row in range(len(indptr) - 1):
         base, size = kept_indptr[row], kept_indptr[row + 1] - kept_indptr[row]
-        end, row_salt = indptr[row + 1], salt[row] * 40503
+        held, least, row_salt = 0, -(2**63), salt[row] * 40503
+        for entry in range(indptr[row], indptr[row + 1] if size else 0):
+            bits = np.int64(weight_bits[np.uint64(entry)])
+            key = (bits ^ (bits >> 31 & 0x7FFFFFFF)) << 32  # Integers that order as the floats do.
+            key |= (indices[np.uint64(entry)] ^ row_salt) * 2654435761 & 0xFFFFFFFF
+            keys[np.uint64(held)], places[np.uint64(held)] = key, entry
+            held += key >= least
+            if held == 3 * size + 32:
+                _largest_first(keys, places, stack, held, size, False)
+                held, least = size, keys[:size].min()
+        _largest_first(keys, places, stack, held, size, in_order)
         for place in range(size):
-            keys[place], entries[base + place] = -(2**63), indptr[row] + place
-        if size == end - indptr[row] and not in_order:
+            entries[np.uint64(base + place)] = places[place]
+
+
+@kernel
+def _largest_first(keys: Array, places: Array, stack: Array, count: int, size: int, in_order: bool) -> None:
+    """A partial quicksort without branches: move the `size` largest of the first `count` keys to the front."""
+    low, depth, stack[0] = 0, 0, count  # The stack has the pivots whose left side is not done yet.
+    while low < size:
+        high = stack[depth]
+        if high - low < 2 or (high <= size and not in_order):
+            low, depth = high + 1, depth - 1
             continue
-        for entry in range(indptr[row], end + size * in_order):
-            if entry < end:
-                bits = np.int64(weight_bits[np.uint64(entry)])
-                key = (bits ^ (bits >> 31 & 0x7FFFFFFF)) << 32  # Integers that order as the floats do.
-                key |= (indices[np.uint64(entry)] ^ row_salt) * 2654435761 & 0xFFFFFFFF
-                if key < keys[0]:
-                    continue
-                moved = entry
-            else:  # Then the top goes to the end, again and again, which sorts the heap.
-                size -= 1
-                key, moved = keys[size], entries[base + size]
-                entries[base + size] = entries[base]
-            at = 0
-            while 2 * at + 1 < size:
-                child = 2 * at + 1
-                child += keys[np.uint64(min(child + 1, size - 1))] < keys[np.uint64(child)]
-                if keys[np.uint64(child)] >= key:
-                    break
-                keys[np.uint64(at)] = keys[np.uint64(child)]
-                entries[np.uint64(base + at)] = entries[np.uint64(base + child)]
-                at = child
-            if size:
-                keys[at], entries[base + at] = key, moved
+        at, last = np.uint64(low + (high - low) * 25 // 64), np.uint64(high - 1)
+        keys[at], keys[last], places[at], places[last] = keys[last], keys[at], places[last], places[at]
+        pivot, split = keys[last], np.uint64(low)
+        for at in range(split, last + np.uint64(1)):
+            key, place = keys[at], places[at]
+            keys[at], places[at] = keys[split], places[split]
+            keys[split], places[split] = key, place
+            split += np.uint64(key > pivot)
+        depth += 1
+        stack[depth] = split
 
 
 def start_at(people: Array) -> Csr:
@@ -221,11 +244,21 @@ def spread(mass: Csr, graph: Csr, columns: int, least: float = 0.0) -> Csr:
     With `least`, the rows of `graph` must be heaviest first, and no smaller amount moves along an edge:
     a row whose amounts sum to 1 then costs at most `1 / least` steps.
     """
-    sizes = mass.sums(graph.indptr[mass.indices + 1] - graph.indptr[mass.indices])
-    room = int(np.minimum(sizes * 1.01, columns).sum(dtype=np.float64)) + mass.size + 1
+    room = _most_reached(mass, graph, columns) + 1
     product = Csr(np.zeros(mass.size + 1, np.int64), np.empty(room, np.int32), np.empty((room, 1), np.float32))
     _spread(mass, graph, np.float32(max(least, 1e-35)), np.zeros(columns, np.float32), product)
     return Csr(product.indptr, product.indices[: product.indptr[-1]], product.values[: product.indptr[-1]])
+
+
+@kernel
+def _most_reached(mass: Csr, graph: Csr, columns: int) -> int:
+    total = 0
+    for row in range(len(mass.indptr) - 1):
+        edges = 0
+        for node in mass.indices[mass.indptr[row] : mass.indptr[row + 1]]:
+            edges += graph.indptr[np.uint32(node + 1)] - graph.indptr[np.uint32(node)]
+        total += min(edges, columns)
+    return total
 
 
 @kernel
