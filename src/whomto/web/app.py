@@ -59,7 +59,7 @@ def routed_app(workspace: Workspace) -> FastAPI:
     app.state.limiter = new_limiter()
     add_provider(app)
     handle_failures(app)
-    for routes in (basics, *_routers()):
+    for routes in (*_routers(), basics):
         app.include_router(routes)
     for route in iter_route_contexts(app.routes):
         if not isinstance(route.original_route, GuardedRoute):
@@ -68,7 +68,7 @@ def routed_app(workspace: Workspace) -> FastAPI:
 
 
 def _routers() -> Iterator[APIRouter]:
-    for module in pkgutil.iter_modules([str(_HERE)]):
-        if module.name.endswith(("_pages", "_api")):
-            values = vars(import_module(f"whomto.web.{module.name}")).values()
-            yield from (value for value in values if isinstance(value, APIRouter))
+    names = [module.name for module in pkgutil.iter_modules([str(_HERE)]) if module.name.endswith(("_pages", "_api"))]
+    for name in sorted(names, key=lambda name: name != "list_pages"):  # Routes are tried in turn.
+        values = vars(import_module(f"whomto.web.{name}")).values()
+        yield from (value for value in values if isinstance(value, APIRouter))

@@ -16,32 +16,22 @@ the token as the field `csrf`; scripts may send the header `X-CSRF-Token`. A rou
 JSON under /api. A GET must change nothing. Pages can have no inline script and no `style` attribute.
 """
 
-from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Security
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.security import HTTPBearer
-from jinja2 import Environment, FileSystemLoader
 from pydantic import BaseModel, ConfigDict
 
 from whomto.engine.candidates.query import ListOptions, query_of
 from whomto.members.list_pages import ListPage
 from whomto.members.member import Member
 from whomto.web.guard import ROUTE_CLASSES, Audience, cookie_of, csrf_token, new_cookie, principal_of, set_cookie
-from whomto.web.wording import FILTERS
+from whomto.web.stencils import templates
 from whomto.workspace import Workspace
 
 BODY_LIMIT, UPLOAD_LIMIT = 256 * 2**10, 2 * 2**30
 
-templates = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
-    autoescape=True,
-    auto_reload=False,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-templates.filters.update(FILTERS)
 _BEARER = Security(HTTPBearer(auto_error=False, scheme_name="token"))  # For the schema; the guard does the checking.
 
 
@@ -75,6 +65,10 @@ async def _workspace(request: Request) -> Workspace:
 
 
 async def _member(request: Request) -> Member:
+    return member_of(request)
+
+
+def member_of(request: Request) -> Member:
     member = principal_of(request).member
     assert member is not None, "Only a route for members can ask for one."
     return member
@@ -91,10 +85,10 @@ async def list_page(request: Request, me: Member, options: ListOptions) -> ListP
 
 
 def render(request: Request, template: str, /, *, status_code: int = 200, **context: Any) -> HTMLResponse:
-    """The template also gets `request`, `csrf`, `me` (a Member or None) and `is_admin`."""
+    """The template also gets `request`, `here` (its path), `csrf`, `me` (a Member or None) and `is_admin`."""
     principal, cookie = principal_of(request), cookie_of(request) or new_cookie()
     given = {"request": request, "csrf": csrf_token(cookie), "me": principal.member, "is_admin": principal.admin}
-    given["who_is_here"] = who_is_here(request)
+    given |= {"here": request.url.path, "who_is_here": who_is_here(request)}
     response = HTMLResponse(templates.get_template(template).render(given | context), status_code)
     if not cookie_of(request) and request.method == "GET":  # A POST from another site hides the cookie that there is.
         set_cookie(request, response, cookie)

@@ -3,14 +3,16 @@
 import re
 import unicodedata
 from hashlib import blake2s
-from urllib.parse import urlencode
+from urllib.parse import quote_plus, urlencode
 
 from markupsafe import Markup, escape
 
+from whomto.engine.graph.people import Person
 from whomto.notes import counted, holdings
 from whomto.privacy.facts import web_address
 
 _HUES = 8  # As app.css has.
+_INITIAL = re.compile(r"([^\W_])\S*")
 
 
 def anchor(*parts: str) -> str:
@@ -23,9 +25,22 @@ def address(path: str, /, **query: object) -> str:
     return f"{path}?{urlencode({name: value for name, value in query.items() if value})}".rstrip("?")
 
 
+def face(person: Person) -> dict[str, str]:
+    """Return the texts with which a card shows somebody."""
+    return {
+        "id": person.id,
+        "anchor": anchor(person.id),
+        "href": f"/person?id={quote_plus(person.id)}",
+        "hue": str(hue(person.id)),
+        "initials": initials(person.name),
+        "name": person.name,
+        "role": person.role,
+    }
+
+
 def initials(name: str) -> str:
-    words = [letters for word in unicodedata.normalize("NFC", name).split() if (letters := re.sub(r"[\W_]", "", word))]
-    return "".join(word[0] for word in (*words[:1], *words[1:][-1:])).upper()[:2] or "?"
+    letters = _INITIAL.findall(unicodedata.normalize("NFC", name))
+    return "".join(letters[:1] + letters[1:][-1:]).upper()[:2] or "?"
 
 
 def hue(person: str) -> int:
@@ -59,6 +74,7 @@ FILTERS = {
     "address": address,
     "anchor": anchor,
     "counted": counted,
+    "face": face,
     "holdings": holdings,
     "hue": hue,
     "initials": initials,
