@@ -58,7 +58,7 @@ def typed(path):
     return {
         name: rows
         for name, rows in found.items()
-        if rows and name not in ("agreed_pointer", "revision", "checksums", "register")
+        if rows and name not in ("agreed_pointer", "revision", "checksums", "register", "journal_pointer")
     }
 
 

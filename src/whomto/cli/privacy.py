@@ -90,3 +90,4 @@ def backup(
     with opened(folder, threads) as workspace:
         workspace.backup(to)
     tell(f"Saved a checked copy in {to}, which only you can read. To restore it, put it in the workspace's place.")
+    tell(f"Keep the file {workspace.path.name}.journal-*. With it, a restore keeps later opt-outs and erasures.")

@@ -4,7 +4,7 @@ import html
 import json
 import re
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -18,7 +18,7 @@ from whomto.engine.graph.people import Reference, find
 from whomto.engine.graph.sensitive import group_key
 from whomto.errors import UnknownPersonError, WorkspaceError
 from whomto.ingest import erasure, sources
-from whomto.ingest.changes import Edit, commit, current, prepare
+from whomto.ingest.changes import Change, Edit, commit, current, prepare
 from whomto.ingest.decisions import read_decisions
 from whomto.ingest.duplicates import resembling
 from whomto.ingest.first_register import register_of
@@ -29,7 +29,7 @@ from whomto.store.database import as_frame, connected, has_table
 from whomto.store.feedback import UNKNOWN
 from whomto.store.person_rows import count_rows, erase_rows, keys_in_use
 from whomto.store.register import Register
-from whomto.store.store import Store
+from whomto.store.store import Manifest, Store
 from whomto.store.vectors import VECTORS, TextEmbedder
 
 _LABELS = {"hidden_facts": "entity", "own_words": "words", "tasks": "problem", "slack_sync": "error"}
@@ -69,20 +69,31 @@ def forget(store: Store, reference: Reference, dry_run: bool, progress: Progress
             found = Forgotten(person, name, change.erased + count_rows(database, key), similar.to_list())
         if dry_run:
             return found
-        _erase_pages(store.profiles, change.marks)
-        _erase_vectors(store, change.network, progress)
-        commit(
-            store,
-            replace(manifest, derived={}),
-            change,
-            lambda database: _erase_typed(database, change.marks, network["groups"]["name"]),
-            store_network=True,
-        )
-        try:
-            _vacuum(store.database)
-        except WorkspaceError as error:
-            raise WorkspaceError(f"{found.name} is erased, but traces may remain in free pages. {error}") from error
+        commit_erasing(store, manifest, change, progress)
     return found
+
+
+def commit_erasing(
+    store: Store,
+    manifest: Manifest,
+    change: Change,
+    progress: Progress,
+    first: Callable[[sqlite3.Connection], None] = lambda _: None,
+) -> None:
+    """Commit a change, and leave no trace of erased people in any file. `first` is run in the same transaction."""
+    groups = current(store, manifest)["groups"]["name"]
+
+    def in_database(database: sqlite3.Connection) -> None:
+        first(database)
+        _erase_typed(database, change.marks, groups)
+
+    _erase_pages(store.profiles, change.marks)
+    _erase_vectors(store, change.network, progress)
+    commit(store, replace(manifest, derived={}), change, in_database, store_network=True)
+    try:
+        _vacuum(store.database)
+    except WorkspaceError as error:
+        raise WorkspaceError(f"The erasure is done, but traces may remain in free pages. {error}") from error
 
 
 def key_of(network: Network, register: Register, reference: Reference, old_marks: set[str] | None = None) -> str | None:

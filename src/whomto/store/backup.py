@@ -10,8 +10,9 @@ from pathlib import Path
 
 from whomto.errors import InputError, WorkspaceError
 from whomto.progress import Progress
-from whomto.store.database import connected, verify_tables
+from whomto.store.database import changing, connected, has_table, verify_tables
 from whomto.store.files import OWNER_ONLY, FilePath, cause_of, sync_folder
+from whomto.store.journal import start_journal
 from whomto.store.register import read_register
 from whomto.store.store import Store
 
@@ -19,7 +20,8 @@ from whomto.store.store import Store
 def back_up(store: Store, to: FilePath, progress: Progress) -> Path:
     """Write a whole workspace to the new folder `to`, without builds and cached pages, and check it.
 
-    The folder appears only once the copy is complete, and only its owner can read it.
+    The folder appears only once the copy is complete, and only its owner can read it. It has no sign-in keys, since
+    they may be revoked before it is restored.
     """
     target = Path(to).expanduser().absolute()
     store.manifest_with_data()
@@ -36,8 +38,13 @@ def back_up(store: Store, to: FilePath, progress: Progress) -> Path:
             copy.folder("").mkdir(0o700)
             tables = tuple(copy.write_table(store.read_table(stored), stored) for stored in manifest.tables)
             copy.database.touch(OWNER_ONLY)
+            with changing(store.database) as database:
+                start_journal(database, store.database, target.parent)
             with connected(store.database) as source, closing(sqlite3.connect(copy.database)) as database:
                 source.backup(database)
+            with changing(copy.database) as database:
+                if has_table(database, "keys"):
+                    database.execute("DELETE FROM keys WHERE kind != 'leave'")
             copy.commit(replace(manifest, tables=tables, derived={}))
             copy.manifest_with_data()
             copy.path.replace(target)

@@ -21,8 +21,12 @@ PROTECTIVE = (
     "decisions",
     "group_decisions",
     "own_words",
+    "programmes",
 )
 """The tables that are checked whole, since a lost row would show somebody or something."""
+
+Changed = dict[str, list[str] | None]
+"""For each table that has changed, the people whose rows did, or None if it may be any row."""
 
 _WHOLE = ""
 _TABLE = """CREATE TABLE IF NOT EXISTS checksums (
@@ -48,8 +52,11 @@ def columns_of(database: sqlite3.Connection) -> dict[str, list[str]]:
 
 
 @contextmanager
-def keeping_checksums(database: sqlite3.Connection) -> Iterator[None]:
-    """Update the checksums by what the block changes. Call it in a transaction, on a connection of its own."""
+def keeping_checksums(database: sqlite3.Connection, changed: Changed) -> Iterator[None]:
+    """Update the checksums by what the block changes, and note that in `changed`.
+
+    Call it in a transaction, on a connection of its own.
+    """
     database.execute(_TABLE)
     database.create_function("row_checksum", -1, _row_checksum)
     database.execute("PRAGMA recursive_triggers = ON")  # Or else the rows that REPLACE deletes would be missed.
@@ -64,11 +71,14 @@ def keeping_checksums(database: sqlite3.Connection) -> Iterator[None]:
     database.executemany(_ADD, ((*key, total) for key, total in changes.items()))
     emptied = (key for key, total in changes.items() if total <= 0 and key[1] != _WHOLE)
     database.executemany("DELETE FROM checksums WHERE (name, owner, total) = (?, ?, 0)", emptied)
+    for table in {table for table, _ in changes}:
+        changed[table] = [owner for name, owner in changes if name == table and owner != _WHOLE] or None
     watched = {name for (name,) in database.execute("SELECT tbl_name FROM sqlite_temp_master WHERE type = 'trigger'")}
     after = _covered(database)
     for table in {*before, *after}:
         if table not in watched or before.get(table) != after.get(table):  # It was made, altered or dropped.
             _start(database, table, after.get(table))
+            changed[table] = None
 
 
 def verify(database: sqlite3.Connection, table: str, people: Collection[str] | None = None) -> None:

@@ -18,6 +18,7 @@ import polars as pl
 from whomto.errors import WorkspaceError
 from whomto.store.checksum import PROTECTIVE, ChecksumError, checksummed_tables, keeping_checksums, verify
 from whomto.store.files import OWNER_ONLY, cause_of
+from whomto.store.journal import keeping_journal
 from whomto.store.migrations import migrate, verify_format_2
 
 _NOT_DAMAGE = ("BUSY", "LOCKED", "FULL", "IOERR", "READONLY", "CANTOPEN", "PERM", "NOMEM")
@@ -29,7 +30,7 @@ class LostDatabaseError(WorkspaceError):
     def __init__(self, path: Path) -> None:
         super().__init__(
             f"{path} is damaged or missing. Only it knows who has opted out or was erased, so whomto stops here. "
-            "Restore it from a backup, and repeat the opt-outs and erasures made since. Without a backup, start a new "
+            "Put a backup in the workspace's place. Without a backup, start a new "
             "workspace with `whomto settings --opt-in`, so that nobody is shown until they agree again; then import "
             "your files, and repeat every `whomto forget`."
         )
@@ -106,7 +107,7 @@ def changing(path: Path, *schema: str) -> Iterator[sqlite3.Connection]:
         database.execute("BEGIN IMMEDIATE")
         if not has_table(database, "checksums"):
             migrate(database)
-        with keeping_checksums(database):
+        with keeping_journal(database, path) as changed, keeping_checksums(database, changed):
             for statement in schema:
                 database.execute(statement)
             yield database

@@ -221,5 +221,10 @@ def adopt_unknown(database: sqlite3.Connection, network: Network, others: Iterab
 def _write(database: sqlite3.Connection, statement: str, rows: Iterable[tuple[Any, ...]]) -> None:
     database.execute(_TABLE)
     database.executemany(statement, rows)
+    note_change(database)
+
+
+def note_change(database: sqlite3.Connection) -> None:
+    """Raise `FeedbackLog.revision`."""
     revision = database.execute("PRAGMA user_version").fetchone()[0]
     database.execute(f"PRAGMA user_version = {revision + 1}")

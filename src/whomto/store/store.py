@@ -140,8 +140,8 @@ class Store:
             if found < revision:
                 raise WorkspaceError(
                     f"{self.database} is older than the rest of the workspace, so its choices could reach the wrong "
-                    "people. Restore the whole folder from that backup. Or move the file to a new folder, and import "
-                    "today's files there. Either way, repeat the opt-outs and erasures made since."
+                    "people. Restore the whole folder from that backup. Or move the file to a new folder, import "
+                    "today's files there, and repeat the opt-outs and erasures made since."
                 )
             self._checked = state
 

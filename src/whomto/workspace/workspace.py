@@ -22,6 +22,7 @@ from whomto.lists.live import LiveData
 from whomto.members.list_pages import ListPage, list_pages
 from whomto.members.member import Member
 from whomto.privacy.groups import review_groups
+from whomto.privacy.restoring import catch_up
 from whomto.privacy.totals import Totals, totals
 from whomto.progress import Progress, silent
 from whomto.store.files import FilePath
@@ -56,6 +57,7 @@ class Workspace(Recommender):
     def __init__(self, path: FilePath = "whomto-data", *, progress: Progress = silent, serving: bool = False) -> None:
         self.path = Path(path).expanduser().absolute()
         self._store = Store(self.path)
+        catch_up(self._store, progress)
         self._importer = Importer(self._store, progress)
         self.builds, self.evaluations = Runner("build", self._store), Runner("evaluation", self._store)
         handover = Handover(self._store, self.builds) if serving else None
@@ -158,7 +160,10 @@ class Workspace(Recommender):
         return SlackSync(self._store, self._importer, self._progress)
 
     def backup(self, to: FilePath) -> Path:
-        """Copy the workspace to the new folder `to`, also while a server runs. The copy is a workspace itself."""
+        """Copy the workspace to the new folder `to`, also while a server runs. The copy is a workspace itself.
+
+        From then on, a journal beside the workspace keeps people's choices, and a copy takes them up when it is opened.
+        """
         from whomto.store.backup import back_up
 
         return back_up(self._store, to, self._progress)
