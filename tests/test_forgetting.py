@@ -5,10 +5,12 @@ import json
 import shutil
 import sqlite3
 import zipfile
+import zlib
 from contextlib import closing
 
 import polars as pl
 import pytest
+from test_extract_pages import pdf
 
 from whomto import UnknownPersonError, Workspace
 from whomto.profiles.cache import Cache
@@ -216,3 +218,33 @@ def test_an_institution_of_their_name_stays_and_a_likely_byline_is_pointed_out(t
     workspace.forget("S. Fraser")
     assert workspace.people()["institution"].to_list() == [place]
     assert workspace._data.network().people["name"].to_list() == ["Eve Novak"]
+
+
+def test_their_name_leaves_papers_and_cached_pdfs(workspace):
+    papers = pl.DataFrame({"title": ["For Dara Quillon"], "abstract": "As Dára Quillon has shown.", "authors": "e1"})
+    workspace.import_(papers=papers, force=True)
+    for person, line in {"e2": "Advisor: Dara Quillon", "e3": "Advisor: Eve Novak"}.items():
+        head, _, rest = pdf([line]).partition(b"<<>>stream\n")
+        text, end, tail = rest.partition(b"\nendstream")
+        packed = head + b"<</Filter/FlateDecode>>stream\n" + zlib.compress(text) + end + tail
+        assert b"Advisor" not in packed
+        Cache(workspace.path / "profiles", person).keep_download("cv", Download("cv", "application/pdf", packed))
+    workspace.forget("dq7734")
+    assert ["cv" in workspace.member(person).data()["cached_pages"] for person in ("e2", "e3")] == [False, True]
+    for _ in range(2):
+        assert traces(workspace) == set() and "For …" in {fact.entity for fact in workspace.member("e1").facts()}
+        workspace.import_(papers=papers)
+
+
+@pytest.mark.parametrize(("name", "is_erased"), [("Dara Quillon", True), ("D. Quillon", False)])
+def test_a_chat_account_that_waits_for_review_goes_too_if_only_they_have_its_full_name(tmp_path, name, is_erased):
+    (export := tmp_path / "slack").mkdir()
+    users = [{"id": "UDQ99", "name": "dq", "profile": {"real_name": name}}]
+    (export / "users.json").write_text(json.dumps([*users, {"id": "UA", "name": "ada", "profile": {}}]))
+    (export / "channels.json").write_text(json.dumps([{"id": "C1", "name": "chess", "members": ["UA", "UDQ99"]}]))
+    (workspace := Workspace(tmp_path / "w")).import_(people=STAFF)
+    workspace.import_(export)
+    found = workspace.forget("dq7734")
+    assert (found.accounts if is_erased else found.similar) == ["slack:UDQ99"]
+    workspace.import_(export)
+    assert (traces(workspace) == set()) == is_erased

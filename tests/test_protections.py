@@ -36,6 +36,24 @@ def test_an_opt_out_holds_for_whoever_returns_with_only_the_same_name(workspace)
     assert workspace.member("99").status() == "in"
 
 
+def test_leaving_a_programme_holds_for_whoever_returns_with_only_the_same_name_until_they_join(workspace):
+    workspace.programmes.create("Coffee", on=True)
+    workspace.programmes.choose("fay", "Coffee", "out")
+    bring_fay_back(workspace)
+    assert workspace.programmes.outlook("Coffee").people == 7 and workspace.programmes.of("99")[0].choice == "out"
+    workspace.programmes.choose("99", "Coffee", "in")
+    assert workspace.programmes.outlook("Coffee").people == 8
+
+
+def test_clearing_an_answer_takes_back_we_met(workspace):
+    workspace.rounds.pair()
+    other = workspace.rounds.of("ada")[0].companions[0].person.id
+    workspace.rounds.met("ada", other, 1, True, useful=True)
+    workspace.feedback("ada", other, "clear")
+    assert workspace.rounds.of("ada")[0].companions[0].met is None
+    assert "meeting_details" not in workspace.member("ada").data()
+
+
 def test_somebody_who_may_have_been_dismissed_reaches_nobody_by_a_request(workspace):
     workspace.feedback("ada", "fay", "not-interested")
     bring_fay_back(workspace)

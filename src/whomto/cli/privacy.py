@@ -69,7 +69,8 @@ def forget(
     if not yes:
         with opened(folder, threads) as workspace:
             found = workspace.forget(person, dry_run=True)
-        question = f"This erases {found.name} ({found.id}) and {found.rows:,} rows, and cannot be undone."
+        ids = ", ".join([found.id, *found.accounts])
+        question = f"This erases {found.name} ({ids}) and {found.rows:,} rows, and cannot be undone."
         if not sys.stdin.isatty():
             raise InputError(f"{question} To go ahead, add --yes.")
         confirm(f"{question} Go ahead?", abort=True, err=True)

@@ -37,6 +37,7 @@ _LABELS = {
     "people": ("department", "title", "affiliation"),
     "attendees": ("affiliation",),
     "memberships": ("group",),
+    "papers": ("title", "abstract"),
 }
 _POSSESSIVE, _ADDRESS = "['\u2019][sS]\\b", r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+"
 _WORD = re.compile(rf"(?:(?!{_POSSESSIVE})[\w\u0300-\u036f.'\u2019])+")
@@ -125,6 +126,7 @@ def _marks_of(erased: pl.DataFrame, kept: pl.DataFrame) -> set[str]:
         foreign=pl.when(pl.col("system") != "").then("foreign " + pl.col("id")),
         mail=pl.when(~mail.is_in(mails)).then("mail " + mail),
         name=pl.when(~name.is_in(names), pl.col("surname").is_not_null()).then("name " + name),
+        surname="surname " + pl.col("surname"),
         word=pl.when(~name.is_in(names), IS_LISTED).then("word " + name),
     )
     return {mark for row in marks.iter_rows() for mark in row if mark}
@@ -169,8 +171,11 @@ def names_one(texts: pl.Series, marks: set[str]) -> pl.Series:
         mails.filter(_among(marks, "mail", mails["run"]))["text"],
         turned.filter(_among(marks, "name", turned.select(reference_key(pl.col("run"))).to_series()))["text"],
     ]
+    # Hashing every run of words would be slow. Only format 2's marks, which have no space, lack a surname.
+    words = words.with_columns(ends=_among(marks, "surname", words["word"]) | any(" " not in mark for mark in marks))
     for length in _WORDS_IN_A_NAME:
         run = pl.concat_str((pl.col("word").shift(-step) for step in range(length)), separator=" ")
+        run = pl.when(pl.col("ends").shift(1 - length)).then(run)
         is_eponym = pl.col("word").shift(-length).is_in(INSTITUTIONS) & (text == text.shift(-length))
         runs = words.with_columns(run=run).filter(text == text.shift(1 - length), ~is_eponym.fill_null(False))
         found.append(runs.filter(_among(marks, "name", runs["run"]))["text"])

@@ -6,14 +6,16 @@ from datetime import date, datetime, timedelta
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
-from whomto.engine.graph.keys import key_at
+import polars as pl
+
+from whomto.engine.graph.keys import key_at, possible_keys
 from whomto.engine.graph.network import Network
 from whomto.engine.graph.people import Reference, find, find_taking_part
 from whomto.errors import InputError
 from whomto.introductions.clock import zone_names
 from whomto.introductions.programme import PRESETS, Programme, programme_of
 from whomto.introductions.programme_log import ProgrammeLog
-from whomto.introductions.roster import department_named, group_named, newcomers, open_to, roster
+from whomto.introductions.roster import by_person, department_named, group_named, newcomers, open_to, roster
 from whomto.introductions.round_log import RoundLog
 from whomto.lists.live import LiveData
 
@@ -151,11 +153,12 @@ class Programmes:
         try:
             if not open_to(network, programme)[row]:
                 return None
-            chosen = self._log.choices(programme, key_at(network, row))
+            keys = [key_at(network, row), *possible_keys(network).filter(row=row)["key"]]
+            chosen = pl.concat(self._log.choices(programme, key) for key in keys)
             inside, hosts = roster(network, programme, chosen.with_columns(until=0))
         except InputError:  # Its group is gone, which the admin's page says.
             return None
-        end = int(chosen["until"].sum())
+        end = max(by_person(network, chosen).filter(row=row)["until"], default=0)
         until = datetime.fromtimestamp(end, ZoneInfo(programme.timezone)).date() if end > time.time() else None
         sides = (programme.guest_title, programme.host_title) if programme.hosts == "volunteers" else None
         choice: Choice = "host" if sides and hosts[row] else "in" if inside[row] else "out"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from whomto.engine.graph.keys import rows_of
+from whomto.engine.graph.keys import possible_keys, rows_of
 from whomto.engine.graph.links import all_groups
 from whomto.engine.graph.network import UNDATED, Network
 from whomto.engine.graph.unnamed import AbsentNames
@@ -40,10 +40,11 @@ def open_to(network: Network, programme: Programme) -> Array:
 
 def roster(network: Network, programme: Programme, choices: pl.DataFrame) -> Roster:
     """Return who is in the programme now. `choices` has each person's key, choice and end of snooze."""
+    choices = by_person(network, choices)
 
     def chose(*conditions: pl.Expr) -> Array:
         mask = np.zeros(network.size, bool)
-        mask[rows_of(network, choices.filter(*conditions)["person"]).drop_nulls().to_numpy()] = True
+        mask[choices.filter(*conditions)["row"].to_numpy()] = True
         return mask
 
     choice, hosts = pl.col("choice"), _named_hosts(network, programme)
@@ -56,6 +57,13 @@ def roster(network: Network, programme: Programme, choices: pl.DataFrame) -> Ros
     elif programme.hosts == "veterans":
         hosts = ~newcomers(network)
     return Roster(inside, hosts & inside)
+
+
+def by_person(network: Network, choices: pl.DataFrame) -> pl.DataFrame:
+    """Return the choices with each person's `row`. Who has made none has left or snoozed like anybody they may be."""
+    own = choices.with_columns(row=rows_of(network, choices["person"])).drop_nulls("row")
+    theirs = choices.join(possible_keys(network), left_on="person", right_on="key").join(own, on="row", how="anti")
+    return pl.concat([own, theirs.with_columns(choice=pl.when(pl.col("choice") == "out").then("choice"))])
 
 
 def arrivals(network: Network) -> Array:

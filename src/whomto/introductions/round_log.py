@@ -222,6 +222,10 @@ class RoundLog:
             details = person, candidate, number, answer.useful, answer.verdict_before
             database.execute("REPLACE INTO meeting_details VALUES (?, ?, ?, ?, ?)", details)
 
+    def have_met(self, person: str, candidate: str) -> bool:
+        """Return whether `person` says so of any round."""
+        return any(answer.met for pair, answer in self.answers(person=person).items() if pair[2] == candidate)
+
     def drop_met(self, person: str, candidate: str) -> None:
         said = self.answers(person=person)
         if rows := [pair for pair, answer in said.items() if answer.met and pair[2] == candidate]:

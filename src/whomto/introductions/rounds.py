@@ -264,7 +264,7 @@ class Rounds:
         self._log.answer(me, other, round, Answer(met, useful if met else None, before))
         if met and verdict != "not-interested":
             feedback.record(me, other, "knows", None)
-        elif earlier.met and verdict == "knows":
+        elif earlier.met and verdict == "knows" and not self._log.have_met(me, other):
             feedback.record(me, other, before or "clear", None)
 
     def undo_met(self, person: Reference, candidate: Reference) -> None:

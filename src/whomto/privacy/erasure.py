@@ -5,6 +5,7 @@ import json
 import re
 import sqlite3
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -16,11 +17,11 @@ from whomto.engine.graph.names import key_of_reference, name_key, well_formed
 from whomto.engine.graph.network import Network
 from whomto.engine.graph.people import Reference, find
 from whomto.engine.graph.sensitive import group_key
-from whomto.errors import UnknownPersonError, WorkspaceError
+from whomto.errors import InputError, UnknownPersonError, WorkspaceError
 from whomto.ingest import erasure, sources
 from whomto.ingest.changes import Change, Edit, commit, current, prepare
 from whomto.ingest.decisions import read_decisions
-from whomto.ingest.duplicates import resembling
+from whomto.ingest.duplicates import namesakes, resembling
 from whomto.ingest.first_register import register_of
 from whomto.ingest.linkage.records import Standing, digest
 from whomto.progress import Progress
@@ -44,6 +45,8 @@ class Forgotten:
     """Imported rows, and rows that people typed."""
     similar: list[str]
     """The ids of accounts and authors that may be the same person, and are not erased."""
+    accounts: list[str]
+    """The ids of chat accounts that were not joined to them, but have their full name as nobody else does."""
 
 
 def forget(store: Store, reference: Reference, dry_run: bool, progress: Progress) -> Forgotten:
@@ -54,19 +57,23 @@ def forget(store: Store, reference: Reference, dry_run: bool, progress: Progress
         network, register = current(store, manifest), register_of(store, manifest)
         text = well_formed(str(reference)).strip()
         if (key := key_of(network, register, text, erasure.read_marks(store.database))) is None:
-            return Forgotten(text, text, 0, [])
+            return Forgotten(text, text, 0, [], [])
         progress("Erasing", 0, 1)
-        change = prepare(store, manifest, [], {}, lambda register: Edit(register.erasing([key])))
         records = register.present().filter(key=key)
         person, name = (next(iter(records[column].drop_nulls()), text) for column in ("person", "name"))
-        decisions, after = read_decisions(store.database), change.edit.register
+        decisions = read_decisions(store.database)
         accounts = sources.accounts_in(sources.read(store, manifest.tables), decisions, register)
+        unjoined = [left for left, right in namesakes(accounts, decisions) if right == person]
+        chats = register.present().filter(pl.col("person").is_in(unjoined), standing=Standing.CHAT)
+        change = prepare(store, manifest, [], {}, lambda register: Edit(register.erasing([key, *chats["key"]])))
+        after = change.edit.register
         alike = register.present().filter(pl.col("person").is_in(resembling(accounts, decisions, person)))["key"]
         doubts = register.doubts.filter(state="open")
         alike = pl.concat([alike, doubts.filter(other=key)["key"], doubts.filter(key=key)["other"]])
         similar = after.present().filter(pl.col("key").is_in(alike.implode()))["person"].unique().sort()
         with connected(store.database) as database:
-            found = Forgotten(person, name, change.erased + count_rows(database, key), similar.to_list())
+            rows = change.erased + count_rows(database, key)
+        found = Forgotten(person, name, rows, similar.to_list(), chats["person"].to_list())
         if dry_run:
             return found
         commit_erasing(store, manifest, change, progress)
@@ -179,7 +186,12 @@ def _naming(database: sqlite3.Connection, table: str, column: str, marks: set[st
 def _erase_pages(root: Path, marks: set[str]) -> None:
     """Erase other people's cached pages that name them. `profiles fetch` gets those again."""
     for file in filter(Path.is_file, root.rglob("*")):
-        text = html.unescape(file.read_bytes().decode(errors="replace"))
+        text = html.unescape((content := file.read_bytes()).decode(errors="replace"))
+        if (start := content.find(b"%PDF-")) >= 0:
+            from whomto.profiles.pages import pdf_text
+
+            with suppress(InputError):
+                text += pdf_text(content[start:], file.name)
         text = re.sub(r"\\u(00[c-f][0-9a-f]|0[1-9a-f][0-9a-f]{2})", lambda found: chr(int(found[1], 16)), text)
         if erasure.names_one(pl.Series(re.findall(r"[^<>]+", text), dtype=pl.String), marks).any():
             file.unlink()

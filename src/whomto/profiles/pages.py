@@ -77,7 +77,7 @@ def read_page(content: bytes, url: str, kind: PageFormat) -> Page:
     """Read up to MAX_CHARACTERS, MAX_MARKDOWN or MAX_PDF_PAGES. Raises InputError for what cannot be read."""
     if len(content) > MAX_BYTES:
         raise InputError(f"{url} is larger than {MAX_BYTES // 1_000_000} MB. Use a smaller copy.")
-    text = (_pdf_text(content, url) if kind == "pdf" else _decoded(content))[:MAX_CHARACTERS]
+    text = (pdf_text(content, url, MAX_PDF_PAGES) if kind == "pdf" else _decoded(content))[:MAX_CHARACTERS]
     if kind == "md":
         from markdown_it import MarkdownIt
 
@@ -104,12 +104,12 @@ def _decoded(content: bytes) -> str:
     return str(from_bytes(content, cp_isolation=allowed, threshold=1).best() or content.decode(errors="replace"))
 
 
-def _pdf_text(content: bytes, url: str) -> str:
+def pdf_text(content: bytes, url: str, most_pages: int | None = None) -> str:
     import pypdfium2
 
     try:
         with _PDFIUM, closing(pypdfium2.PdfDocument(content)) as document:
-            return "\n".join(page.get_textpage().get_text_range() for page in islice(document, MAX_PDF_PAGES))
+            return "\n".join(page.get_textpage().get_text_range() for page in islice(document, most_pages))
     except pypdfium2.PdfiumError:
         raise InputError(f"{url} is a damaged or locked PDF. Save it again without a password.") from None
 

@@ -8,6 +8,7 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -56,6 +57,13 @@ INSERT INTO feedback VALUES (?1, ?2, ?3, ?4, coalesce(?5, {UNDATED})) ON CONFLIC
     verdict = CASE WHEN ?5 IS NULL THEN verdict ELSE ?3 END,
     comment = coalesce(?4, comment),
     time = max(time, coalesce(?5, time))
+"""
+# "We met" gives the verdict `knows`, so clearing that verdict takes back both.
+_UNDO_MET = """
+DELETE FROM {} WHERE person = ?1 AND candidate = ?2 AND round IN (
+    SELECT round FROM meetings JOIN feedback USING (person, candidate)
+    WHERE person = ?1 AND candidate = ?2 AND met AND verdict = 'knows'
+)
 """
 _IMPORTED = f"""
 INSERT INTO feedback VALUES (?1, ?2, ?3, ?4, CASE WHEN ?3 IS NULL THEN {UNDATED} ELSE ?5 END)
@@ -165,6 +173,9 @@ class FeedbackLog:
         if word or comment is not None:
             now, kept = time.time_ns() // 1000, None if word == "clear" else word
             with self.changing() as database:
+                if word == "clear" and has_table(database, "feedback"):
+                    for table in filter(partial(has_table, database), ("meeting_details", "meetings")):
+                        database.execute(_UNDO_MET.format(table), (person, candidate))
                 _write(database, _TYPED, [(person, candidate, kept, comment, now if word else None)])
                 if comment and not word:
                     database.execute(_COMMENT_TIMES)

@@ -19,6 +19,10 @@ _PROTECTIONS = (
     ("statuses", "SELECT ?1, status, time FROM statuses WHERE person = ?2 AND status != 'in'"),
     ("hidden_facts", "SELECT ?1, relation, entity, shown FROM hidden_facts WHERE person = ?2"),
     (
+        "programme_choices",
+        "SELECT programme, ?1, CASE choice WHEN 'out' THEN choice END, until FROM programme_choices WHERE person = ?2",
+    ),
+    (
         "feedback",
         "SELECT ?1, candidate, verdict, NULL, time FROM feedback WHERE person = ?2 AND verdict = 'not-interested'",
     ),
@@ -62,7 +66,7 @@ def erase_rows(database: sqlite3.Connection, keys: Collection[str]) -> None:
 
 
 def copy_protections(database: sqlite3.Connection, owners: Mapping[str, str]) -> None:
-    """Copy to each key the pause or opt-out, hidden facts and dismissals of the key that `owners` has for it."""
+    """Copy to each key the pause or opt-out, hidden facts, dismissals and left programmes of its key in `owners`."""
     tables = columns_of(database) if owners else {}
     for table, statement in _PROTECTIONS:
         if table in tables:
