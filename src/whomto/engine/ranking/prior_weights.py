@@ -42,7 +42,7 @@ Training sees only the near future of each time split, so it overrates whatever 
 longer than that, and the structure of the whole history holds up better.
 """
 
-NEWCOMER_WEIGHTS = {"far_from_newcomer": -2.0}
+NEWCOMER_WEIGHTS = {"far_from_newcomer": -2.5}
 """Added for both goals. Without it, somebody who has no links would be sent to whoever is popular."""
 
 CONNECT_WEIGHTS = {"their_contacts_in_lately": 0.15}
