@@ -16,6 +16,8 @@ from whomto.engine.kernels.sparse import spread, start_at
 from whomto.engine.text.search import knowing_about
 from whomto.errors import InputError
 
+_FLOORS = (0.15, 0.03)  # Each over the number of candidates wanted. A row of scores sums to 1. They affect only speed.
+
 
 @view
 def by_popularity(network: Network) -> Array:
@@ -82,7 +84,8 @@ class CandidateFilter:
     def apply(self, people: Array, scores: Csr, at_least: int = 0) -> Csr:
         """`scores`, a row for each of `people`, less those who are ruled out.
 
-        A row with fewer than `at_least` entries is topped up with popular people, at a score of 0.
+        With `at_least`, only so many of a row's best entries are sure to be kept, and a row with fewer is topped up
+        with popular people, at a score of 0.
         """
         network = self.network
         barred = [start_at(people), *obvious_rows(network, people, self.relaxed)]
@@ -93,7 +96,8 @@ class CandidateFilter:
         room = len(scores.indices) + len(people) * at_least + 1
         kept = Csr(np.zeros(len(people) + 1, np.int64), np.empty(room, np.int32), np.empty((room, 1), np.float32))
         rules = (allowed(network), self.allowed, self.keys, len(self.query.same), self.reserves, at_least)
-        _filter(people, scores, Csr.stacked(barred), *rules, np.zeros(network.size, np.bool_), kept)
+        floors = np.array([*(floor / at_least for floor in _FLOORS if at_least), -np.inf], np.float32)
+        _filter(people, scores, Csr.stacked(barred), *rules, floors, np.zeros(network.size, np.bool_), kept)
         return Csr(kept.indptr, kept.indices[: kept.indptr[-1]], kept.values[: kept.indptr[-1]])
 
 
@@ -117,6 +121,7 @@ def _filter(
     shared_keys: int,
     reserves: Array,
     at_least: int,
+    floors: Array,
     taken: Array,
     kept: Csr,
 ) -> None:
@@ -127,20 +132,27 @@ def _filter(
         for part in range(row, len(barred.indptr) - 1, len(people)):
             for entry in range(barred.indptr[part], barred.indptr[part + 1]):
                 taken[barred.indices[entry]] = True
-        for entry in range(start, end + len(reserves) if gets_list[person] else start):
-            if entry < end:
-                candidate, score = np.uint32(scores.indices[np.uint64(entry)]), scores.values[np.uint64(entry), 0]
-            elif filled - kept.indptr[row] < at_least:
-                candidate, score = np.uint32(reserves[entry - end]), np.float32(0)
-            else:
+        # Most scores are tiny. Those below a floor, and then the reserves, are looked at only if the row is short.
+        for floor in floors:
+            if not gets_list[person] or 0 < at_least <= filled - kept.indptr[row]:
                 break
-            fits = allowed[candidate] & (not taken[candidate])
-            for key in range(len(keys)):
-                matches = keys[key, person] >= 0 and keys[key, person] == keys[key, candidate]
-                fits &= matches == (key < shared_keys)
-            kept.indices[np.uint64(filled)], kept.values[np.uint64(filled), 0] = candidate, score
-            taken[candidate] |= fits
-            filled += fits
+            for entry in range(start, end + len(reserves) * (floor == floors[-1])):
+                if entry < end:
+                    candidate = np.uint32(scores.indices[np.uint64(entry)])
+                    score = scores.values[np.uint64(entry), 0]
+                    if score < floor:
+                        continue
+                elif filled - kept.indptr[row] < at_least:
+                    candidate, score = np.uint32(reserves[entry - end]), np.float32(0)
+                else:
+                    break
+                fits = allowed[candidate] & (not taken[candidate])
+                for key in range(len(keys)):
+                    matches = keys[key, person] >= 0 and keys[key, person] == keys[key, candidate]
+                    fits &= matches == (key < shared_keys)
+                kept.indices[np.uint64(filled)], kept.values[np.uint64(filled), 0] = candidate, score
+                taken[candidate] |= fits
+                filled += fits
         kept.indptr[row + 1] = filled
         for entry in range(kept.indptr[row], filled):
             taken[np.uint32(kept.indices[np.uint64(entry)])] = False

@@ -48,6 +48,6 @@ FAMILIES: dict[str, tuple[Signal, ...]] = {
     "strength": (strength.PATHS,),
     "latent": (latent.LATENT,),
     "text": (navigator.ACADEMIC, meaning.SUBJECT, meaning.COMPLEMENT),
-    "walks": (flows.ENCOUNTERS, flows.FACTS),
+    "walks": (flows.ENCOUNTERS, flows.NEAR_ENCOUNTERS, flows.FACTS),
 }
 """What `auto` draws on."""

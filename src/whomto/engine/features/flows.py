@@ -20,6 +20,8 @@ from whomto.engine.kernels.sparse import TwoHops, arrivals, heaviest, spread, st
 
 _HALF_LIFE = 0.08
 _FACT_HALF_LIFE = 0.25
+_MOST_FOR_FIVE_STEPS = 75_000
+"""With more people, walks are cut so short that next to no mass is left after four steps."""
 
 
 class Flow(NamedTuple):
@@ -52,6 +54,11 @@ def _encounter_features(network: Network, pairs: Pairs) -> list[Array]:
     flow = encounter_flow(network)
     _, two, _, four = _masses(network, flow, pairs.people(), 4)
     return [*_arriving(flow, two, pairs), *_arriving(flow, four, pairs)]
+
+
+def _near_encounter_features(network: Network, pairs: Pairs) -> list[Array]:
+    flow = encounter_flow(network)
+    return _arriving(flow, _masses(network, flow, pairs.people(), 2)[-1], pairs)
 
 
 def recent_encounters(network: Network) -> Csr:
@@ -99,7 +106,14 @@ ENCOUNTERS = Signal(
     PEOPLE_IN_COMMON,
     ("three_steps", "three_steps_back", "five_steps", "five_steps_back"),
     _encounter_features,
-    has_links,
+    lambda network: has_links(network) and network.size <= _MOST_FOR_FIVE_STEPS,
+)
+NEAR_ENCOUNTERS = Signal(
+    "three-steps-only",
+    PEOPLE_IN_COMMON,
+    ENCOUNTERS.features[:2],
+    _near_encounter_features,
+    lambda network: has_links(network) and network.size > _MOST_FOR_FIVE_STEPS,
 )
 FACTS = Signal(
     "facts",

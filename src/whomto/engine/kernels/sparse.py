@@ -173,11 +173,9 @@ def top_entries(
     """
     sizes = np.minimum(np.diff(indptr), most)
     kept_indptr = np.concatenate(([0], np.cumsum(sizes)))
-    entries, room = np.empty(kept_indptr[-1], np.int64), 3 * sizes.max(initial=0) + 64
+    entries, work = np.empty(kept_indptr[-1], np.int64), np.empty((3, 3 * sizes.max(initial=0) + 64), np.int64)
     salt = np.arange(len(sizes), dtype=np.int32) if salt is None else salt
-    _pick_top(
-        indptr, indices, weights.view(np.int32), salt, in_order, kept_indptr, *np.empty((3, room), np.int64), entries
-    )
+    _pick_top(indptr, indices, weights.view(np.int32), salt, in_order, kept_indptr, *work, entries)
     return kept_indptr, entries
 
 
