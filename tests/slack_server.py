@@ -52,6 +52,7 @@ class Channel:
     members: list
     is_archived: bool = False
     is_private: bool = False
+    purpose: str = ""
     threads: dict = field(default_factory=dict)  # By the first message's ts, all its messages.
 
 
@@ -124,6 +125,15 @@ class Slack:
             latest = max(each["ts"] for each in messages)
             thread |= {"thread_ts": thread["ts"], "reply_count": len(messages) - 1, "latest_reply": latest}
         return message
+
+    def delete(self, channel, message):
+        """Delete a reply, or a message without replies."""
+        threads = self.channels[channel].threads
+        if message["ts"] in threads:
+            del threads[message["ts"]]
+        else:
+            (thread := threads[message["thread_ts"]]).remove(message)
+            thread[0] |= {"reply_count": len(thread) - 1, "latest_reply": thread[-1]["ts"] if thread[1:] else 0}
 
     def fill(self, people, messages_each=10, seed=0):
         """Make up a firm with teams of 15, clubs, #general and #coffee, and 80 days of talk. Returns the accounts."""
@@ -261,6 +271,7 @@ class Slack:
 
     def _listed(self, channel):
         about = {key: getattr(channel, key) for key in ("id", "name", "is_archived", "is_private")}
+        about["purpose"] = {"value": channel.purpose}
         return about | {"is_member": BOT in channel.members, "num_members": len(channel.members)}
 
     def _messages(self, messages, arguments):

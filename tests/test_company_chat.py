@@ -219,6 +219,15 @@ def test_engage_leaves_out_what_is_private_deleted_or_automatic(tmp_path):
     assert contacts(read(tmp_path, since=datetime(2024, 3, 1, 10, 0, 2))) == [("6", "2", True)]
 
 
+def test_engage_staff_of_a_small_subsidiary_are_no_guests(tmp_path):
+    more = [
+        [20, "Gil Sub", "gil@bought.example", "", "Bakery", "", "", "active"],
+        [21, "Hal Lab", "hal@acme-labs.example", "", "", "", "", "active"],
+    ]
+    export = read(engage(tmp_path, ENGAGE | {"Users.csv": ENGAGE["Users.csv"] + more}))
+    assert active(export) == {"1", "2", "3", "20", "21"}
+
+
 def test_engage_beside_a_staff_list(tmp_path):
     reading = read_paths([engage(tmp_path, ENGAGE | {"staff.csv": [["id", "name"], ["e1", "Ann Lee"]]})], Options())
     assert reading.tables["people"]["id"].to_list() == ["e1"]

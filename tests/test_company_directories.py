@@ -165,6 +165,22 @@ def test_entra_csv(read, encoding):
     assert "1 room or service account ('Baker')" in str(export.notes)
 
 
+def test_staff_without_a_first_name_or_surname_are_no_rooms(read):
+    rows = ["Jo Neu,,,,N1,Member,,,True,,,", "Al Sala,,,,N2,Member,Cook,,True,,,ann@acme.example"]
+    rows += [f"{name},,,,{name},Member,,,True,,," for name in ("IT Helpdesk", "Floor 2", "Besprechungsraum Isar")]
+    named = [f"Kim Park,Park,,Kim,K{at},Member,,,True,,," for at in range(6)]
+    lines = "".join(f"u{at}@acme.example,{row}\n" for at, row in enumerate(rows + named))
+    export = read({"exportUsers.csv": ENTRA_CSV + lines}, columns={"manager_id": "Boss"})
+    assert {"n1", "n2"} <= {*export.tables["people"]["id"]} and "4 room or service accounts" in str(export.notes)
+
+
+def test_a_directorys_group_is_sensitive_by_its_description(read):
+    group = "dn: cn={0},dc=x\ncn: {0}\ndescription: {1}\nmember: uid=a,dc=x\n\n".format
+    text = "dn: uid=a,dc=x\nuid: a\nsn: Aho\n\n" + group("Mosaik", "Muslimische Kollegen") + group("VPN", "Remote")
+    rows = read({"people.ldif": text}).tables["memberships"]
+    assert dict(rows["group", "sensitive"].rows()) == {"Mosaik": True, "VPN": False}
+
+
 def test_entra_csv_says_which_cell_is_wrong(read):
     with pytest.raises(InputError, match=r"users\.csv, row 4: active 'Maybe'"):
         read({"users.csv": ENTRA_CSV.replace("False", "Maybe")})

@@ -152,12 +152,10 @@ def test_only_accepted_submissions_are_ever_papers(tmp_path, texts):
     assert "Cy Dunn" in names(private)
     assert private.tables["papers"].equals(export.tables["papers"])
     assert private.tables["facts"].equals(export.tables["facts"])
-    assert private.tables["memberships"].filter(group='submission "Secret plans"').height == 2
+    assert private.tables.keys() == export.tables.keys()
 
 
-def test_pretalx_speakers_alone_give_no_proposals(tmp_path):
-    export = read(tmp_path, SPEAKERS)
-    assert list(export.tables) == ["attendees"] and "every speaker counts" in export.notes[-1]
+def test_the_short_list_of_pretalx_has_no_rejected_speakers(tmp_path):
     assert names(read(tmp_path, "name,email,confirmed\nAl Roy,,True\nBo Li,bo@example.org,False\n")) == [
         "Al Roy",
         "Bo Li",
@@ -216,12 +214,12 @@ def test_a_plain_sheet_leaves_out_those_who_withdrew(tmp_path, heading, comes, w
     assert names(read_paths([path], Options(private=True))) == ["Al Roy", "Cy Dunn"]
 
 
-def test_submissions_of_unknown_fate_are_groups_that_only_their_authors_see(tmp_path):
-    stateless = SESSIONS.replace("Proposal state", "Notes")
-    for texts in [(AUTHORS,), (SPEAKERS, stateless)]:
-        tables = read(tmp_path, *texts).tables
-        assert "papers" not in tables and tables["attendees"].height
-        assert tables["memberships"]["group"].str.contains(r"^submission \w+$").all()
+@pytest.mark.parametrize("texts", [(AUTHORS,), (SPEAKERS,), (SPEAKERS, SESSIONS.replace("Proposal state", "Notes"))])
+def test_people_who_may_have_been_rejected_attend_only_on_request_and_without_their_submissions(tmp_path, texts):
+    with pytest.raises(InputError, match=r"does not say whose submission was accepted.*private=True"):
+        read(tmp_path, *texts)
+    everybody = read(tmp_path, *texts, private=True)
+    assert list(everybody.tables) == ["attendees"] and "Cy Dunn" in names(everybody)
 
 
 def test_a_list_of_names(tmp_path):

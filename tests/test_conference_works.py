@@ -73,10 +73,10 @@ def orcid_record(orcid, name):
 RECORDS = [orcid_record("0000-0002-1825-0097", "Zoë"), orcid_record("0000-0002-1825-009X", None)]
 
 
-def read(path, text=None, encoding="utf-8"):
+def read(path, text=None, encoding="utf-8", **options):
     if text is not None:
         path.write_text(text, encoding=encoding)
-    (export,) = read_paths([path]).exports
+    (export,) = read_paths([path], Options(**options)).exports
     return export.tables
 
 
@@ -231,13 +231,6 @@ def test_samples_give_their_people_papers_and_pairs(name, people, papers, pair_c
 
 
 @needs_samples
-def test_submissions_of_unknown_state_are_private_groups_and_no_papers():
-    tables = read(SAMPLES / "easychair/author.csv")
-    assert (tables["attendees"].height, tables["memberships"]["group"].n_unique()) == (74, 30)
-    assert "papers" not in tables
-
-
-@needs_samples
 def test_samples_give_their_other_counts():
     author = read(SAMPLES / "openalex/page-of-authors.json")
     assert (author["people"].height, author["facts"].filter(relation="employment").height) == (1, 10)
@@ -250,9 +243,9 @@ def test_samples_give_their_other_counts():
     people = read(SAMPLES / "dblp/person-excerpt.xml")["people"]
     assert people["affiliation"].drop_nulls().to_list() == ["Indian Institute of Technology, Indore, India"]
     assert not people["name"].str.contains(r"\d").any()
-    assert read(SAMPLES / "pretalx/speakers.json")["attendees"]["affiliation"].to_list() == ["A Company"]
+    assert read(SAMPLES / "pretalx/speakers.json", private=True)["attendees"]["affiliation"].to_list() == ["A Company"]
     assert read(SAMPLES / "easychair/committee.csv")["attendees"].height == 36
-    assert read(SAMPLES / "easychair")["attendees"].height == 74 + 36
+    assert read(SAMPLES / "easychair", private=True)["attendees"].height == 74 + 36
 
 
 @needs_samples

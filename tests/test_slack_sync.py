@@ -69,6 +69,29 @@ def test_a_sync_stores_what_an_export_would_and_no_text(slack, workspace, tmp_pa
     assert 0 < slack.limited <= slack.clock / 50  # Each Retry-After was waited out.
 
 
+def test_what_was_deleted_or_taken_back_no_longer_counts(slack, workspace, tmp_path):
+    ada, ben, cho, *_ = slack.fill(30)
+    slack.say("team-0", ada, days_ago=200)
+    root, alone = (slack.say("team-0", ada, f"<@{cho}>", days) for days in (100, 50))
+    root["reactions"] = [{"name": "eyes", "users": [ben], "count": 1}]
+    first, _ = (slack.say("team-0", ben, days_ago=days, thread=root) for days in (99, 98))
+    only = slack.say("team-0", cho, days_ago=59, thread=slack.say("team-0", ben, days_ago=60))
+    workspace.sync("slack")
+    for message in (alone, first, only):
+        slack.delete("team-0", message)
+    del root["reactions"]
+    assert "0 new messages" in workspace.sync("slack").notes[0]
+    assert stored(workspace) == as_exported(slack, tmp_path)
+
+
+def test_a_channel_is_sensitive_by_its_description_which_is_not_stored(slack, workspace, tmp_path):
+    slack.add_channel("spectrum", slack.fill(15)[:3], purpose="For our LGBTQ+ colleagues")
+    workspace.sync("slack")
+    assert workspace.groups().filter("sensitive")["group"].to_list() == ["#spectrum"]
+    assert stored(workspace) == as_exported(slack, tmp_path) and "LGBTQ" not in str(stored(workspace))
+    assert not workspace.groups(ordinary="#spectrum")["sensitive"].any()
+
+
 def test_only_full_members_of_the_firm_get_a_list(slack, workspace):
     ids = slack.fill(15)
     others = [

@@ -47,11 +47,14 @@ def _listed(network: Network) -> pl.DataFrame:
     present = memberships.filter(network.eligible[memberships["person"].to_numpy()])
     sizes = present.group_by("group").agg(members=pl.col("person").n_unique())
     decided = pl.col("decided") if "decided" in groups.columns else pl.lit(None, pl.Boolean)
-    by_name = pl.format("its name suggests {}", sensitive_subject(pl.col("name")))
+    guess = pl.coalesce(
+        pl.format("its name suggests {}", sensitive_subject(pl.col("name"))),
+        pl.when("marked").then(pl.lit("its description or your file says so")),
+    )
     rows = groups.with_columns(
         group=pl.int_range(pl.len()).cast(memberships["group"].dtype),
         sensitive=are_sensitive(groups),
-        why=pl.when(decided.is_not_null()).then(pl.lit("the admin's decision")).otherwise(by_name),
+        why=pl.when(decided.is_not_null()).then(pl.lit("the admin's decision")).otherwise(guess),
     ).join(sizes, on="group", how="left")
     rows = rows.select(pl.col("name").alias("group"), pl.col("members").fill_null(0), "sensitive", "why")
     return rows.sort(~pl.col("sensitive"), pl.col("group").str.to_lowercase())

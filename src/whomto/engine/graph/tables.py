@@ -37,7 +37,7 @@ SCHEMAS: dict[str, dict[str, pl.DataType]] = {
     "people": PERSON,
     "follows": {"source": TEXT, "target": TEXT, "created_at": TIME, "weight": NUMBER},
     "messages": {"source": TEXT, "target": TEXT, "created_at": TIME, "public": FLAG},
-    "memberships": {"person": TEXT, "group": TEXT, "joined_at": TIME},
+    "memberships": {"person": TEXT, "group": TEXT, "joined_at": TIME, "sensitive": FLAG},
     "posts": {"id": TEXT, "author": TEXT, "conversation": TEXT, "created_at": TIME, "likes": COUNT},
     "facts": {
         "person": TEXT,

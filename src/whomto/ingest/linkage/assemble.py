@@ -7,7 +7,7 @@ The network's tables, where `time` is Int64 and people are Int32:
                  key, public_id, about, seeks, offers, imported_institution; in_review where lists were joined; may_be
     follows      source, target, time, and weight if any is given; the first of each pair, sorted by pair
     messages     source, target, time, public
-    groups       name
+    groups       name, marked (as sensitive, by a source)
     memberships  person, group, time
     posts        author, conversation, time, likes; each conversation's first post comes first
     papers       id, title, abstract, venue, year
@@ -146,7 +146,8 @@ def _messages(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
 
 def _groups(rows: pl.DataFrame, notes: list[str]) -> Tables:
     keyed = rows.with_columns(key=pl.col("group").str.to_lowercase())
-    groups = keyed.group_by("key").agg(name=pl.col("group").min()).sort("key").with_row_index("number")
+    groups = keyed.group_by("key").agg(name=pl.col("group").min(), marked=pl.col("sensitive").any())
+    groups = groups.sort("key").with_row_index("number")
     memberships = (
         keyed.join(groups, on="key")
         .group_by("person", pl.col("number").cast(pl.Int32).alias("group"))
@@ -154,7 +155,7 @@ def _groups(rows: pl.DataFrame, notes: list[str]) -> Tables:
         .sort("person", "group")
     )
     _note_dropped(notes, "memberships", rows.height - memberships.height, "repeats")
-    return {"groups": groups.select("name"), "memberships": memberships}
+    return {"groups": groups.select("name", "marked"), "memberships": memberships}
 
 
 def _posts(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:

@@ -11,7 +11,8 @@ from typing import Any, Literal, Protocol, runtime_checkable
 
 import polars as pl
 
-from whomto.engine.graph.tables import SCHEMAS, Tables
+from whomto.engine.graph.sensitive import sensitive_subject
+from whomto.engine.graph.tables import SCHEMAS, TEXT, Tables
 from whomto.ingest.readers.dates import DateOrder
 from whomto.ingest.readers.sheet import Sheet
 from whomto.ingest.readers.streams import AnyPath
@@ -82,3 +83,13 @@ def table(name: str, rows: Sequence[Mapping[str, Any]] | pl.DataFrame) -> pl.Dat
         if key not in rows
     )
     return rows.with_columns(absent).select(pl.col(key).cast(dtype) for key, dtype in schema.items())
+
+
+def memberships(rows: Sequence[Sequence[str | None]]) -> pl.DataFrame:
+    """The table for rows of person, group and the group's description. That is read only to mark a sensitive group."""
+    members = pl.DataFrame(rows, dict.fromkeys(("person", "group", "description"), TEXT), orient="row")
+    distinct = members.select(pl.col("description").unique())
+    sensitive = distinct.filter(sensitive_subject(pl.col("description")).is_not_null())["description"]
+    return table(
+        "memberships", members.with_columns(sensitive=pl.col("description").is_in(sensitive.implode()).fill_null(False))
+    )

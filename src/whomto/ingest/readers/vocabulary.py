@@ -292,6 +292,7 @@ TABLE_RULES = {
         "person": Rule(f"person|{_PERSON}"),
         "group": Rule("group|group name|group id|team|channel"),
         "joined_at": Rule(f"hire|hire date|since|{_WHEN}"),
+        "sensitive": Rule("sensitive"),
     },
     "posts": {
         "id": Rule("id|post id"),

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -25,6 +26,8 @@ class Span(NamedTuple):
 
     first: float
     last: float
+    replies: Mapping[int, int] = {}
+    """How many replies are stored for each thread, by the time of its first message in microseconds."""
 
 
 class _ListedUser(User, gc=False):
@@ -39,6 +42,7 @@ class _ListedChannel(Channel, gc=False):
 
 class _ListedMessage(Message, gc=False):
     latest_reply: float = 0
+    reply_count: int = 0
 
 
 class Fetcher:
@@ -48,6 +52,8 @@ class Fetcher:
         joined: The ids of the channels whose messages the bot may read.
         short: How many members came, for each channel of which Slack counts many more.
         reads_threads: False once Slack has refused threads to a bot token, as its documentation says that it may.
+        read_from: For each channel, the time in microseconds from which all its messages outside threads were read.
+        unread: The threads since then whose replies were not read, as the ids of their first messages.
     """
 
     def __init__(self, client: SlackClient, progress: Progress) -> None:
@@ -55,6 +61,8 @@ class Fetcher:
         self.joined: list[str] = []
         self.short: dict[str, int] = {}
         self.reads_threads = True
+        self.read_from: dict[str, int] = {}
+        self.unread: list[str] = []
 
     def users(self) -> list[User]:
         """Return all accounts. Those of other firms are marked as strangers, which Slack does only for some."""
@@ -74,7 +82,8 @@ class Fetcher:
         for at, each in enumerate(listed.values()):
             self._progress("Reading the channels' members", at, len(listed))
             members = () if each.is_archived else self._members(each)
-            channels.append(Conversation(each.id, each.name, members, public=True, archived=each.is_archived))
+            channel = Conversation(each.id, each.name, members, public=True, archived=each.is_archived)
+            channels.append(replace(channel, description=each.description))
         return channels
 
     def _members(self, channel: _ListedChannel) -> tuple[str, ...]:
@@ -84,7 +93,7 @@ class Fetcher:
         return members
 
     def messages(self, channel: str, stored: Mapping[str, Span], since: float | None) -> Iterator[Message]:
-        """Yield a channel's recent messages, and all replies in those threads that have new ones.
+        """Yield a channel's recent messages, and all replies in those threads that have gained or lost one.
 
         Slack's history leaves out replies, but each thread's first message says when the latest came. So the history
         is read a year further back than is needed for new messages.
@@ -93,15 +102,18 @@ class Fetcher:
             return
         self._progress("Reading messages", self.joined.index(channel), len(self.joined))
         start = time.time() - _FIRST_DAYS * _DAY if since is None else since
-        first, last = stored.get(channel, Span(start, start))
+        first, last, replies = stored.get(channel, Span(start, start))
         history = self._history(channel, last - _THREAD_DAYS * _DAY)
         if history and since is None and channel not in stored:
             first = last = min(start, _time(history[:_LEAST_MESSAGES][-1]))
         # A reply that comes while the threads are read must wait, or the next sync would start after unread ones.
         newest = max((max(_time(message), message.latest_reply) for message in history), default=0)
         for message in history:
-            is_due = self.reads_threads and message.latest_reply > last - _OVERLAP
-            thread = self._thread(channel, message) if is_due else [message]
+            micros = self.read_from[channel] = round(_time(message) * 1e6)
+            is_due = message.latest_reply > last - _OVERLAP or message.reply_count < replies.get(micros, 0)
+            thread = self._thread(channel, message) if is_due and self.reads_threads else [message]
+            if message.latest_reply and thread == [message]:
+                self.unread.append(f"{channel}/{micros}")
             yield from (each for each in thread if first <= _time(each) <= newest)
 
     def _history(self, channel: str, oldest: float) -> list[_ListedMessage]:

@@ -1,5 +1,6 @@
 """`whomto sync slack`: fetch what is new, add it to what is stored, and import the result in one step."""
 
+from collections import Counter
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, date
@@ -25,6 +26,10 @@ from whomto.store.store import Store
 
 _BUSY = "A sync with Slack is running already. Wait until it is done."
 _NOT_CONFIRMED = "The sync would take away too much. Run `whomto sync slack` to see what, and to confirm it."
+# A post's id is its channel's id and its time. Its conversation is the id of its thread's first post.
+_CHANNEL = pl.col("id").str.extract("^([^/]*)")
+_THREAD = pl.col("conversation").str.extract(r"/(\d+)$").cast(pl.Int64)
+_IS_REPLY = pl.col("id") != pl.col("conversation")
 
 
 class SlackSync:
@@ -75,11 +80,12 @@ class SlackSync:
         spans = _spans(stored["posts"])
         chat = Chat("slack", Options(), ["Slack"])
         export = export_of(chat, users, channels, lambda channel: fetcher.messages(channel.id, spans, since))
+        outdated = _read_again(stored["posts"], fetcher)
         stored = self._read(source)  # An import or an erasure may have come meanwhile.
-        tables = _merged(stored, export.tables)
+        tables = _merged(stored, export.tables, outdated)
         part = Part(source, export.system, export.role, {name: rows for name, rows in tables.items() if rows.height})
         imported = self._importer.import_part(part, dry_run=dry_run, force=force)
-        new = counted(tables["posts"].height - stored["posts"].height, "new message")
+        new = counted(tables["posts"].join(stored["posts"], on="id", how="anti").height, "new message")
         notes = [
             f"slack: {counted(len(users), 'account')}, {counted(len(channels), 'public channel')} and {new}, "
             f"in {counted(client.requests, 'request')}."
@@ -125,18 +131,30 @@ def _missing(stored: Tables, users: list[User], channels: list[Conversation], sh
 
 
 def _spans(posts: pl.DataFrame) -> dict[str, Span]:
-    """Return each channel's span. A post's id starts with its channel's."""
-    channel, micros = pl.col("id").str.extract("^([^/]*)"), pl.col("created_at").dt.epoch("us")
-    rows = posts.group_by(channel).agg(first=micros.min(), last=micros.max())
-    return {id_: Span(first / 1e6, last / 1e6) for id_, first, last in rows.iter_rows()}
+    """Return each channel's span."""
+    micros = pl.col("created_at").dt.epoch("us")
+    rows = posts.group_by(_CHANNEL).agg(first=micros.min(), last=micros.max(), threads=_THREAD.filter(_IS_REPLY))
+    return {id_: Span(first / 1e6, last / 1e6, Counter(threads)) for id_, first, last, threads in rows.iter_rows()}
 
 
-def _merged(stored: Tables, fetched: Tables) -> Tables:
-    """Accounts and memberships are as Slack has them now. Messages are added to the stored ones, each once."""
+def _read_again(posts: pl.DataFrame, fetcher: Fetcher) -> pl.DataFrame:
+    """Return the stored posts that Slack has just given again, or would have if they had not been deleted."""
+    read_from = _CHANNEL.replace_strict(fetcher.read_from, default=None, return_dtype=pl.Int64)
+    return posts.filter(read_from <= _THREAD, ~(_IS_REPLY & pl.col("conversation").is_in(fetcher.unread)))
+
+
+def _merged(stored: Tables, fetched: Tables, outdated: pl.DataFrame) -> Tables:
+    """Accounts and memberships are as Slack has them now. So are the `outdated` posts; other posts are kept."""
+    messages = stored["messages"]
+    for end in ("source", "target"):  # A reaction goes to the post's author. Like a mention, it has the post's time.
+        messages = messages.join(
+            outdated.select("created_at", pl.col("author").alias(end)), on=["created_at", end], how="anti"
+        )
+    posts = stored["posts"].join(outdated, on="id", how="anti")
     new = {name: fetched.get(name, rows.clear()) for name, rows in stored.items()}
     unlisted = stored["people"].join(new["people"], on="id", how="anti").with_columns(active=False)
     return new | {
         "people": pl.concat([new["people"], unlisted]),
-        "messages": pl.concat([stored["messages"], new["messages"]]).unique(maintain_order=True),
-        "posts": pl.concat([stored["posts"].join(new["posts"], on="id", how="anti"), new["posts"]]),
+        "messages": pl.concat([messages, new["messages"]]).unique(maintain_order=True),
+        "posts": pl.concat([posts.join(new["posts"], on="id", how="anti"), new["posts"]]),
     }

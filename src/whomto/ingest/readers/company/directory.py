@@ -6,13 +6,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 
-import polars as pl
-
 from whomto.errors import InputError
-from whomto.ingest.readers.export import Export, table
+from whomto.ingest.readers.export import Export, memberships, table
 from whomto.notes import counted, examples
 
-_THING = re.compile(r"\b(conf|conference|meeting|(board)?room|equipment|mailbox|printer|svc|no-?reply)\b", re.I)
+_THING = re.compile(
+    r"\b(conf|conference|meeting|(board)?room|\w*raum|salle|sala|equipment|mailbox|printer|scanner|svc|no-?reply|team|"
+    r"(help ?)?desk|support|service|account|admin\w*|test|shared|office|reception|calendar)\b",
+    re.I,
+)
+_FULL_NAME = re.compile(r"[^\W\d_]+([ '\u2019.,-]+[^\W\d_]+)+\.?")
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 
 
@@ -61,6 +64,8 @@ class Directory:
     accounts: dict[str, Account] = field(default_factory=dict)
     memberships: list[tuple[str, str]] = field(default_factory=list)
     """Account id and group name."""
+    descriptions: dict[str, str | None] = field(default_factory=dict)
+    """By group name."""
     facts: list[dict[str, str | None]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -89,15 +94,16 @@ class Directory:
         if not people:
             raise InputError(f"{self.files[0]} lists no people. Export the users, and import them with it.")
         self._link_managers(people, set(things))
-        groups = sorted({(key, name) for key, group in self.memberships if key not in things and (name := text(group))})
+        members = sorted({(key, group) for key, group in self.memberships if key not in things and text(group)})
+        groups = memberships([(key, text(group), self.descriptions.get(group)) for key, group in members])
         self._note(
             f"{counted(len(people), 'person', 'people')}, {sum(not person.active for person in people):,} of them "
             f"disabled or guests; {counted(sum(bool(person.manager_id) for person in people), 'manager link')}; "
-            f"{counted(len({group for _, group in groups}), 'group')}"
+            f"{counted(groups['group'].n_unique(), 'group')}"
         )
         tables = {
             "people": table("people", [_row(person) for person in people]),
-            "memberships": table("memberships", pl.DataFrame(groups, {"person": str, "group": str}, orient="row")),
+            "memberships": groups,
             "facts": table("facts", [fact for fact in self.facts if fact["entity"] and fact["person"] not in things]),
         }
         return Export(
@@ -122,14 +128,18 @@ class Directory:
 
 
 def _mark_things(accounts: list[Account]) -> None:
-    """Mark rooms and service accounts. Directories seldom label them, but they have no surname or manager."""
+    """Mark rooms and service accounts. Directories seldom label them, but they have no first name or surname.
+
+    A person's account may lack those too. It stays if it has a job title and a manager, or shows a full name.
+    """
     managers = {account.manager_id for account in accounts}
     nameless = [account for account in accounts if not (account.given_name or account.family_name)]
     names_are_usual = 2 * len(nameless) < len(accounts)
     for account in nameless:
-        if account.active and account.id not in managers:
-            is_blank = not (account.title or account.department or account.manager_id)
-            account.is_thing |= (names_are_usual and is_blank) or bool(_THING.search(account.name or ""))
+        if account.active and account.id not in managers and not (account.title and account.manager_id):
+            name = account.name or ""
+            is_blank = not (account.title or account.department or account.manager_id or _FULL_NAME.fullmatch(name))
+            account.is_thing |= (names_are_usual and is_blank) or bool(_THING.search(name))
 
 
 def _name(account: Account) -> str | None:

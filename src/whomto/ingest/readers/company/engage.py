@@ -11,7 +11,7 @@ from whomto.ingest.readers.company.chat import MESSAGES, Chat
 from whomto.ingest.readers.company.columns import Columns, keys, read_columns
 from whomto.ingest.readers.company.engage_rest import MENTION, Replies, is_reply
 from whomto.ingest.readers.delimited import read_delimited
-from whomto.ingest.readers.export import Export, Options, table
+from whomto.ingest.readers.export import Export, Options, memberships, table
 from whomto.ingest.readers.headings import HEADER_WITHIN
 from whomto.ingest.readers.sheet import Sheet
 from whomto.ingest.readers.streams import AnyPath, folder_of, read_head
@@ -28,7 +28,7 @@ _COLUMNS = {
         "title": ("jobtitle", TEXT),
         "consent": ("consent", FLAG),
     },
-    "groups": _columns(id=TEXT, name=TEXT, private=FLAG, deleted=FLAG),
+    "groups": _columns(id=TEXT, name=TEXT, description=TEXT, private=FLAG, deleted=FLAG),
     "messages": {
         **_columns(id=TEXT, replied_to_id=TEXT, thread_id=TEXT, group_id=TEXT, sender_id=TEXT, sender_type=TEXT),
         **_columns(in_private_group=FLAG, in_private_conversation=FLAG, participants=TEXT, body=TEXT),
@@ -133,13 +133,18 @@ def _is_blank(time: str) -> pl.Expr:
 
 
 def _without_guests(people: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
-    """Only its e-mail domain tells a guest from the company, which may have several, such as acme.com and acme.de."""
+    """The export does not mark guests. They have a rare e-mail domain, most of whose accounts have no department.
+
+    The company may have several domains, such as acme.com, acme-labs.de and that of a firm which it bought.
+    """
     domains = people["email"].str.to_lowercase().str.extract("@(.+)").rename("domain")
-    shares = domains.drop_nulls().value_counts(normalize=True).sort("proportion", "domain", descending=True)
-    if shares.is_empty():
+    by_domain = people.with_columns(domains).drop_nulls("domain").group_by("domain")
+    sizes = by_domain.agg(pl.len(), placed=pl.col("department").count()).sort("len", "domain", descending=True)
+    if sizes.is_empty():
         return people
-    company = max(shares["domain"][0].split(".")[:-1], key=len, default="")
-    foreign = [key for key, share in shares[1:].iter_rows() if share < _HOME_SHARE and company not in key.split(".")]
+    company = max(sizes["domain"][0].split(".")[:-1], key=len, default="")
+    rare = sizes[1:].filter(pl.col("len") < _HOME_SHARE * domains.count(), 2 * pl.col("placed") <= pl.col("len"))
+    foreign = [domain for domain in rare["domain"] if company not in re.split("[.-]", domain)]
     is_guest = domains.is_in(foreign).fill_null(False)
     if foreign:
         notes.append(
@@ -177,8 +182,9 @@ def _messages(rows: pl.DataFrame, groups: pl.DataFrame) -> tuple[pl.DataFrame, p
 
 def _add_members(chat: Chat, replies: Replies, groups: pl.DataFrame) -> None:
     members = pl.DataFrame(replies.members, {"person": TEXT, "id": TEXT}, orient="row")
-    public = groups.filter(~pl.col("private"), ~pl.col("deleted").fill_null(False)).select("id", group="name")
-    chat.add_rows("memberships", members.join(public.drop_nulls().unique(), on="id"))
+    public = groups.filter(~pl.col("private"), ~pl.col("deleted").fill_null(False))
+    rows = members.join(public.drop_nulls("name").unique("id", keep="last"), on="id")
+    chat.add_rows("memberships", memberships(rows["person", "name", "description"].rows()))
     if unknown := members.join(public, on="id", how="anti")["id"].n_unique():
         chat.notes.append(
             f"engage: left out the members of {counted(unknown, 'group')} that no Groups.csv calls public."

@@ -16,7 +16,7 @@ _WANTED = frozenset(
         *("objectclass", "cn", "displayname", "givenname", "sn", "uid", "samaccountname", "userprincipalname", "mail"),
         *("title", "department", "departmentnumber", "ou", "co", "c", "manager", "member", "uniquemember", "memberuid"),
         *("memberof", "useraccountcontrol", "nsaccountlock", "logindisabled", "isdeleted", "pwdaccountlockedtime"),
-        *("msexchrecipienttypedetails", "iscriticalsystemobject", "accountexpires"),
+        *("msexchrecipienttypedetails", "iscriticalsystemobject", "accountexpires", "description"),
     )
 )
 _PEOPLE = {"person", "organizationalperson", "inetorgperson", "user", "posixaccount"}
@@ -40,7 +40,7 @@ def read(paths: list[AnyPath], options: Options) -> Export:
     directory = Directory("ldap")
     groups: dict[str, str] = {}
     members: set[tuple[str, str]] = set()  # a DN or a login, and the DN of its group
-    built_in = set()
+    built_in, descriptions = set(), {}
     for path in paths:
         accounts, mirrored = [], []
         for dn, entry in read_entries(path, _WANTED, options.encoding, directory.notes):
@@ -58,6 +58,7 @@ def read(paths: list[AnyPath], options: Options) -> Export:
                 built_in.add(key)
             elif listed := [*entry.get("member", ()), *entry.get("uniquemember", ()), *entry.get("memberuid", ())]:
                 groups[key] = _first(entry, "displayname", "cn") or _label(dn)
+                descriptions[key] = _first(entry, "description")
                 members.update((_key(member), key) for member in listed)
         logins = {account.login for account in (*accounts, *directory.accounts.values())}
         directory.add(str(path), [*accounts, *(account for account in mirrored if account.login not in logins)])
@@ -66,11 +67,9 @@ def read(paths: list[AnyPath], options: Options) -> Export:
         built_in.add(group)
         del groups[group]
     namesakes = Counter(name.casefold() for name in groups.values())
-    directory.memberships = [
-        (ids[member], groups[group] if namesakes[groups[group].casefold()] == 1 else _with_unit(groups[group], group))
-        for member, group in members
-        if member in ids and group not in built_in
-    ]
+    names = {dn: name if namesakes[name.casefold()] == 1 else _with_unit(name, dn) for dn, name in groups.items()}
+    directory.memberships = [(ids[member], names[dn]) for member, dn in members if member in ids and dn not in built_in]
+    directory.descriptions = {name: descriptions.get(dn) for dn, name in names.items()}
     return directory.export()
 
 

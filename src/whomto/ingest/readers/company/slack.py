@@ -20,7 +20,7 @@ from whomto.ingest.readers.company.slack_files import (
 )
 from whomto.ingest.readers.company.slack_records import Message, SlackProfile, User, read_array
 from whomto.ingest.readers.documents import is_json
-from whomto.ingest.readers.export import Export, Options, table
+from whomto.ingest.readers.export import Export, Options, memberships, table
 from whomto.ingest.readers.streams import AnyPath, folder_of
 from whomto.notes import counted, examples
 
@@ -59,8 +59,13 @@ def export_of(
     """Map Slack's records to tables, whether they come from an export's files or from Slack's API."""
     bots = {"USLACKBOT", *(user.id for user in users if user.is_bot or user.is_workflow_bot)}
     groups = [each for each in conversations if each.public and each.name and not each.archived]
-    members = [(member, f"#{group.name}") for group in groups for member in group.members if member not in bots]
-    chat.add_rows("memberships", pl.DataFrame(members, {"person": TEXT, "group": TEXT}, orient="row"))
+    members = [
+        (member, f"#{group.name}", group.description)
+        for group in groups
+        for member in group.members
+        if member not in bots
+    ]
+    chat.add_rows("memberships", memberships(members))
     batch = _Batch(chat, bots)
     for conversation in conversations:
         batch.take(conversation, messages(conversation))

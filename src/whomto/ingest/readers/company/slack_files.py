@@ -23,6 +23,7 @@ class Conversation:
     public: bool = False
     direct: bool = False
     archived: bool = False
+    description: str = ""
     days: list[AnyPath] = field(default_factory=list)
 
 
@@ -67,7 +68,9 @@ def list_export(root: AnyPath, parts: list[AnyPath], encoding: str | None) -> tu
 def _conversation(channel: Channel, listed_in: str) -> Conversation:
     direct = listed_in in ("mpims.json", "dms.json") or channel.is_im or channel.is_mpim
     public = listed_in == "channels.json" and not (direct or channel.is_private)
-    return Conversation(channel.id, channel.name, channel.members, public, direct, channel.is_archived)
+    return Conversation(
+        channel.id, channel.name, channel.members, public, direct, channel.is_archived, channel.description
+    )
 
 
 def _key(folder: str) -> str:

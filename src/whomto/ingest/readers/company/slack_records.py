@@ -37,6 +37,10 @@ class User(msgspec.Struct, gc=False):
     profile: SlackProfile = msgspec.field(default_factory=SlackProfile)
 
 
+class Caption(msgspec.Struct, gc=False):
+    value: str | None = None
+
+
 class Channel(msgspec.Struct, gc=False):
     id: str
     name: str = ""
@@ -45,6 +49,13 @@ class Channel(msgspec.Struct, gc=False):
     is_private: bool = False
     is_im: bool = False
     is_mpim: bool = False
+    purpose: Caption | str | None = None
+    topic: Caption | str | None = None
+
+    @property
+    def description(self) -> str:
+        captions = (each.value if isinstance(each, Caption) else each for each in (self.purpose, self.topic))
+        return " | ".join(filter(None, captions))
 
 
 class Reaction(msgspec.Struct, gc=False):

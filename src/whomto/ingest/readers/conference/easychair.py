@@ -5,7 +5,7 @@ import polars as pl
 from whomto.engine.graph.tables import COUNT, SCHEMAS
 from whomto.errors import InputError
 from whomto.ingest.readers.conference.forms import attendees, cells, has, loaded, one_each
-from whomto.ingest.readers.conference.submissions import submitted
+from whomto.ingest.readers.conference.submissions import refuse_unknown_decisions, submitted
 from whomto.ingest.readers.export import Export, Options
 from whomto.ingest.readers.sheet import Sheet
 
@@ -39,17 +39,11 @@ def read_sheets(sheets: list[Sheet], options: Options) -> Export:
     if submissions and not authors:
         raise InputError(f"{sheets[0].name}: EasyChair's submissions need its author.csv. Import the two together.")
     tables = {}
-    if authors:
+    if authors and not submissions:
+        refuse_unknown_decisions("EasyChair's author.csv", "Import submission.csv with it.", options)
+        coming += [people.select(*SCHEMAS["attendees"]) for people in authors]
+    elif authors:
         written = pl.concat(authorships)
-        if not submissions:
-            notes.append(
-                "EasyChair: every author counts, but who wrote with whom stays private. Add submission.csv to read "
-                "the accepted papers and leave out the rest."
-            )
-            unknown = pl.lit(None, pl.String)
-            blank = {"title": unknown, "abstract": unknown, "year": unknown.cast(COUNT)}
-            blank |= {"keywords": unknown.str.split(";"), "accepted": pl.lit(None, pl.Boolean)}
-            submissions = [written.select(id="paper", **blank)]
         tables = submitted("EasyChair", pl.concat(authors), pl.concat(submissions), written, options, notes)
         coming.append(tables["attendees"])
     tables["attendees"] = one_each(pl.concat(coming), "id")

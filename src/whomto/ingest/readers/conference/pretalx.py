@@ -1,5 +1,6 @@
 """pretalx's speakers and sessions: the organisers' exports as CSV or JSON, and replies of its API."""
 
+from itertools import filterfalse
 from typing import Any
 
 import polars as pl
@@ -9,7 +10,7 @@ from whomto.errors import InputError
 from whomto.ingest.readers.choosing import named_table
 from whomto.ingest.readers.conference.forms import attendees, cells, has, is_in, loaded, one_each
 from whomto.ingest.readers.conference.records import Row
-from whomto.ingest.readers.conference.submissions import submitted
+from whomto.ingest.readers.conference.submissions import refuse_unknown_decisions, submitted
 from whomto.ingest.readers.documents import is_json, read_json
 from whomto.ingest.readers.export import Export, Options, table
 from whomto.ingest.readers.limits import MAX_COLUMNS, check
@@ -33,13 +34,17 @@ def recognises(path: AnyPath, head: bytes) -> bool:
 
 
 def recognises_sheet(sheet: Sheet) -> bool:
-    is_short_list = len(sheet.header) == 3 and has(sheet, "name", "email", "confirmed")
-    looks_like_speakers = is_short_list or has(sheet, "ID", "Name", "Biography", "Picture")
+    looks_like_speakers = _is_short_list(sheet) or has(sheet, "ID", "Name", "Biography", "Picture")
     return (
         has(sheet, "ID", "Speaker IDs")
         or has(sheet, "ID", "Name", _PROPOSALS)
         or (looks_like_speakers and not named_table(sheet.title))
     )
+
+
+def _is_short_list(sheet: Sheet) -> bool:
+    """This export has only speakers with an accepted session."""
+    return len(sheet.header) == 3 and has(sheet, "name", "email", "confirmed")
 
 
 def read(paths: list[AnyPath], options: Options) -> Export:
@@ -83,7 +88,7 @@ def read_sheets(sheets: list[Sheet], options: Options) -> Export:
     people, sessions = [table("attendees", [])], []
     for sheet in map(loaded, sheets):
         if has(sheet, "Speaker IDs"):
-            sessions.append(_sessions(sheet, notes))
+            sessions.append(_sessions(sheet, options))
         else:
             rows = attendees(sheet, {"id": "ID"}, options, notes, used=["Proposal IDs"]).drop("row")
             people.append(rows.with_columns(id=pl.coalesce("id", pl.col("email").str.to_lowercase(), "name")))
@@ -97,12 +102,13 @@ def read_sheets(sheets: list[Sheet], options: Options) -> Export:
         authorships = speaking.select("paper", "person")
         tables = submitted("pretalx", everybody, talks.drop("person", "name"), authorships, options, notes)
     else:
-        notes.append("pretalx: every speaker counts, even a rejected one. Import the export of sessions too.")
+        for sheet in filterfalse(_is_short_list, sheets):
+            refuse_unknown_decisions(sheet.name, "Import pretalx's export of sessions with it.", options)
         tables = {"attendees": one_each(pl.concat(people), "id")}
     return Export("pretalx", "attendees", tables, list(dict.fromkeys(sheet.name for sheet in sheets)), notes)
 
 
-def _sessions(sheet: Sheet, notes: list[str]) -> pl.DataFrame:
+def _sessions(sheet: Sheet, options: Options) -> pl.DataFrame:
     accepted = is_in(
         sheet,
         _STATE,
@@ -112,12 +118,8 @@ def _sessions(sheet: Sheet, notes: list[str]) -> pl.DataFrame:
     rows = cells(
         sheet, id="ID", title=_TITLE, abstract="Abstract", start="Start", person="Speaker IDs", name="Speaker names"
     ).with_columns(cells(sheet, track="Track")["track"])
-    if not has(sheet, _STATE):  # Any of them may have been rejected.
-        rows = rows.with_columns(title=pl.lit(None, TEXT), abstract=pl.lit(None, TEXT))
-        notes.append(
-            f"{sheet.name}: every speaker counts, but sessions and who shares them stay private. "
-            "Export their state to read those and leave out the rest."
-        )
+    if not has(sheet, _STATE):
+        refuse_unknown_decisions(sheet.name, "Export the sessions again, with their state.", options)
     person = pl.col("person").str.extract_all(r"[^\s,;]+")
     lines = pl.col("name").str.split("\n")
     names = pl.when(lines.list.len() == person.list.len()).then(lines).otherwise(pl.col("name").str.split(","))
@@ -129,7 +131,7 @@ def _sessions(sheet: Sheet, notes: list[str]) -> pl.DataFrame:
         "abstract",
         year=pl.col("start").str.extract(r"\b(20[0-9]{2})\b").cast(COUNT),
         keywords=pl.concat_list("track"),
-        accepted=accepted if has(sheet, _STATE) else pl.lit(None, pl.Boolean),
+        accepted=accepted & has(sheet, _STATE),
         person=person,
         name=names.otherwise(pl.lit(None, TEXT).repeat_by(person.list.len())),
     )

@@ -3,9 +3,19 @@
 import polars as pl
 
 from whomto.engine.graph.tables import Tables
+from whomto.errors import Fix, InputError
 from whomto.ingest.readers.conference.forms import one_each
 from whomto.ingest.readers.export import Options, table
 from whomto.notes import counted
+
+
+def refuse_unknown_decisions(file: str, remedy: str, options: Options) -> None:
+    """Stop an import of people who may have been rejected, unless the user wants them all."""
+    if not options.private:
+        raise InputError(
+            f"{file} does not say whose submission was accepted, so it may list people who are not coming. {remedy}",
+            fix=Fix("If all of them are coming", "private"),
+        )
 
 
 def submitted(
@@ -19,8 +29,7 @@ def submitted(
     """The authors as attendees, and their papers.
 
     `submissions` has id, title, abstract, year, keywords (a list) and accepted; `authorships` has paper and person.
-    One that is not accepted is at most a group, since only its own members are ever told of a group. Where
-    `accepted` is null, the export does not say. Its authors then attend, and it is such a group too.
+    Nothing is kept of one that is not known to be accepted, not even who wrote it together.
     """
     submissions = (
         submissions.drop_nulls("id").sort("accepted", nulls_last=True, maintain_order=True).unique("id", keep="first")
@@ -28,19 +37,16 @@ def submitted(
     submissions = submissions.with_columns(pl.col("title").str.replace_all(r"\s+", " "))
     known = authorships.filter(pl.col("person").is_in(people["id"].implode())).unique(maintain_order=True)
     rows = known.join(submissions, left_on="paper", right_on="id", maintain_order="left")
-    public, possible = rows.filter("accepted"), rows.filter(pl.col("accepted").fill_null(True))
-    secret = rows.filter(pl.col("accepted").ne_missing(True) if options.private else pl.col("accepted").is_null())
+    public = rows.filter("accepted")
     papers = public.group_by(pl.col("paper").alias("id"), maintain_order=True).agg(
         pl.col("title", "abstract", "year").first(), authors=pl.col("person").str.join(";")
     )
-    topics = possible.select("person", entity="keywords").explode("entity")
+    topics = public.select("person", entity="keywords").explode("entity")
     topics = topics.with_columns(pl.col("entity").str.strip_chars()).filter(pl.col("entity") != "")
     facts = topics.unique(maintain_order=True).with_columns(relation=pl.lit("topic"), entity_type=pl.lit("topic"))
     tables = {"papers": table("papers", papers), "facts": table("facts", facts)}
-    group = pl.format("submission {}", pl.coalesce(pl.format('"{}"', "title"), "paper"))
-    tables["memberships"] = table("memberships", secret.select("person", group=group))
     everybody = one_each(people, "id")
-    coming = everybody if options.private else everybody.filter(pl.col("id").is_in(possible["person"].implode()))
+    coming = everybody if options.private else everybody.filter(pl.col("id").is_in(public["person"].implode()))
     if not options.private and ((count := int((~submissions["accepted"]).sum())) or coming.height < everybody.height):
         notes.append(
             f"{system}: left out {counted(count, 'submission')} (rejected, withdrawn or undecided) and "
