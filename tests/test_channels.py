@@ -26,8 +26,6 @@ class Chat:
 
     def close(self): ...
 
-    def prepare(self, to): ...
-
     def send(self, to, message, links):
         self.alone.append(to.address)
 
@@ -59,6 +57,7 @@ def test_a_group_gets_one_message_without_a_sign_in_link_and_mail_is_the_fallbac
     with pytest.raises(KeyboardInterrupt):
         workspace.mail.round(send=True)
     workspace.mail.round(send=True)
+    assert chat.together.pop(1)[0] == chat.together[1][0]  # The one in flight went again.
     tables = [sorted(table) for table in rows.group_by("group").agg("person")["person"]]
     assert sorted([inbox.people + chat.alone, *(sorted(to) for to, *_ in chat.together)]) == sorted(tables)
     assert inbox.people == ["p00"]

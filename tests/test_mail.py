@@ -125,22 +125,20 @@ def test_who_is_mailed_and_named(filled, inbox):
         assert not any(re.search("Name p0[012]", text(message)) for message in mails.values())
 
 
-def test_an_opt_out_during_a_run_holds(filled, inbox, monkeypatch):
+def test_an_opt_out_during_a_run_holds_for_the_next_mail(filled, inbox):
     workspace = filled()
-    monkeypatch.setattr(mail, "_BLOCK", 4)
     inbox.answer = lambda address, _: (
-        Workspace(workspace.path).member("p20").set_status("out") if "p01" in address else None
+        Workspace(workspace.path).member("p02").set_status("out") if "p01" in address else None
     )
     assert workspace.mail.digest(send=True, k=50).skipped == {"not taking part": 1}
     mails = inbox.take()
-    assert "p20" not in mails
-    assert not any("p20" in named(mails[person]) for person in IDS[4:20])
+    assert "p02" not in mails and "p02" in named(mails["p00"])
+    assert not any("p02" in named(mails[person]) for person in IDS[3:])
 
 
-def test_a_fact_hidden_during_a_round_leaves_its_later_mails(filled, inbox, monkeypatch):
+def test_a_fact_hidden_during_a_round_leaves_its_later_mails(filled, inbox):
     workspace = filled(**{person: {"topics": f"owls {at % 2}"} for at, person in enumerate(IDS)})
     workspace.rounds.pair()
-    monkeypatch.setattr(mail, "_BLOCK", 12)
 
     def hide(address, _):
         for person in IDS * ("p01" in address):
@@ -148,7 +146,7 @@ def test_a_fact_hidden_during_a_round_leaves_its_later_mails(filled, inbox, monk
 
     inbox.answer = hide
     workspace.mail.round(send=True)
-    assert [person for person, message in inbox.take().items() if "owls" in text(message)] == IDS[:12]
+    assert [person for person, message in inbox.take().items() if "owls" in text(message)] == IDS[:2]
 
 
 def test_digests_go_down_the_list_and_repeat_nobody(filled, inbox):
@@ -306,8 +304,8 @@ def test_a_second_sender_is_refused_and_a_killed_one_is_resumed(filled, inbox, w
                 getattr(workspace.mail, what)(send=True)
         finally:
             first.kill()
-    assert getattr(workspace.mail, what)(send=True).mails == SIZE - 10
-    assert inbox.people == IDS
+    assert getattr(workspace.mail, what)(send=True).mails == SIZE - 9
+    assert inbox.people == IDS[:10] + IDS[9:]  # Only the mail in flight went twice.
 
 
 def test_the_command_previews(filled, inbox):

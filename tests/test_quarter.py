@@ -131,6 +131,7 @@ def kill_a_run(workspace, inbox, clock):
         finally:
             process.kill()
     inbox.stall_at = None
+    inbox.raw.pop()  # The mail in flight, which the next run sends again.
     inbox.released.set()
 
 

@@ -124,16 +124,14 @@ def test_a_fault_of_the_app_ends_the_run_and_loses_no_message(slack, workspace):
     assert list(readers(slack.posts).values()) == [1] * SIZE
 
 
-def test_a_message_without_an_answer_is_not_sent_again(slack, workspace):
-    slack.after = lambda method, arguments: method == "chat.postMessage" and 3 <= len(slack.posts) <= 4
-    with pytest.raises(DeliveryError, match="did not say whether"):
-        workspace.mail.invitations(send=True)
-    workspace.mail.invitations(send=True)
-    assert list(readers(slack.posts).values()) == [1] * SIZE
+def test_a_message_without_an_answer_is_sent_again_but_only_once(slack, workspace):
+    slack.after = lambda method, arguments: method == "chat.postMessage" and arguments["channel"] == "DU000002"
+    assert [len(workspace.mail.invitations(send=True).refused) for _ in range(3)] == [1, 0, 0]
+    assert readers(slack.posts) == Counter([*(f"U{at:06}" for at in range(SIZE)), "U000002"])
 
 
 @pytest.mark.parametrize("method", ["conversations.open", "chat.postMessage"])
-def test_a_killed_run_resumes_without_writing_twice(slack, workspace, method):
+def test_a_killed_run_resumes_and_repeats_only_the_message_in_flight(slack, workspace, method):
     workspace.rounds.pair()
     reached, killed = threading.Event(), threading.Event()
 
@@ -151,7 +149,8 @@ def test_a_killed_run_resumes_without_writing_twice(slack, workspace, method):
             child.kill()
     killed.set()
     workspace.mail.round(send=True)
-    assert list(readers(slack.posts).values()) == [1] * SIZE
+    in_flight = slack.posts[3].to if method == "chat.postMessage" else []
+    assert readers(slack.posts) == Counter([*(f"U{at:06}" for at in range(SIZE)), *in_flight])
 
 
 def test_a_match_is_told_to_each_in_a_direct_message(slack, workspace):

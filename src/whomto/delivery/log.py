@@ -2,13 +2,11 @@
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import polars as pl
 
-from whomto.errors import WhomtoError
 from whomto.store.database import changing, select, select_frame
 
 _TABLES = (
@@ -18,11 +16,8 @@ _TABLES = (
     "WITHOUT ROWID",
 )
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_UNANSWERED = "unanswered "
 _DAY = 86_400
-
-
-class NotSentError(WhomtoError):
-    """Raised inside `DeliveryLog.recording`, to take the record back."""
 
 
 class DeliveryLog:
@@ -52,28 +47,16 @@ class DeliveryLog:
         schema = {"person": pl.String, "candidate": pl.String}
         return select_frame(self._path, "mailed_suggestions", query, schema, json.dumps([*keys]))
 
-    def prepare(self) -> None:
-        with changing(self._path, *_TABLES):
-            pass
-
-    @contextmanager
-    def recording(self, readers: Sequence[tuple[str, str]], suggested: Sequence[str] = ()) -> Iterator[None]:
-        """Record a message to these keys, each with its topic, before the block sends it.
-
-        So a process that is killed in between never sends it twice. If the block raises a WhomtoError, the message
-        did not go out, and the record is put back as it was.
-        """
-        where, pairs = "WHERE person = ? AND mail = ?", [(key, other) for key, _ in readers for other in suggested]
-        with changing(self._path) as database:
-            before = [row for one in readers for row in database.execute(f"SELECT * FROM mails {where}", one)]
-            now = [(topic, key, int(time.time())) for key, topic in readers]
-            database.executemany("INSERT OR REPLACE INTO mails VALUES (?, ?, ?)", now)
+    def record(self, readers: Sequence[tuple[str, str]], suggested: Sequence[str] = ()) -> None:
+        """Record that a message went to these keys, each with its topic, and which people it `suggested`."""
+        pairs = [(key, other) for key, _ in readers for other in suggested]
+        with changing(self._path, *_TABLES) as database:
+            database.executemany(f"DELETE FROM mails WHERE person = ? AND mail = '{_UNANSWERED}' || ?", readers)
+            database.executemany(f"REPLACE INTO mails VALUES (?2, ?1, {int(time.time())})", readers)
             database.executemany("INSERT OR IGNORE INTO mailed_suggestions VALUES (?, ?)", pairs)
-        try:
-            yield
-        except WhomtoError:
-            with changing(self._path) as database:
-                database.executemany(f"DELETE FROM mails {where}", readers)
-                database.executemany("INSERT INTO mails VALUES (?, ?, ?)", before)
-                database.executemany("DELETE FROM mailed_suggestions WHERE person = ? AND candidate = ?", pairs)
-            raise
+
+    def unanswered_before(self, readers: Sequence[tuple[str, str]]) -> bool:
+        """Note that a message may not have arrived, and return whether that has happened to it before."""
+        with changing(self._path, *_TABLES) as database:
+            note = f"INSERT OR IGNORE INTO mails VALUES ('{_UNANSWERED}' || ?2, ?1, {int(time.time())})"
+            return not database.executemany(note, readers).rowcount

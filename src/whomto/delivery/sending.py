@@ -1,8 +1,8 @@
-"""One run of sending: each message goes by its reader's channel, and at most once."""
+"""One run of sending: each message goes by its reader's channel, and is recorded once it has gone."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,9 +11,9 @@ import polars as pl
 from whomto.auth.access import LINK_DAYS, Access
 from whomto.delivery.addresses import one_line
 from whomto.delivery.audience import Audience
-from whomto.delivery.channels import Channel, DeliveryError, GroupChannel, Recipient, Refusal
+from whomto.delivery.channels import UNANSWERED, Channel, DeliveryError, GroupChannel, Recipient, Refusal
 from whomto.delivery.letters import body
-from whomto.delivery.log import DeliveryLog, NotSentError
+from whomto.delivery.log import DeliveryLog
 from whomto.delivery.messages import Links, Message
 from whomto.engine.graph.people import Reference
 from whomto.errors import InputError
@@ -22,7 +22,7 @@ from whomto.notes import counted
 from whomto.progress import Progress
 from whomto.store.locks import alone
 
-_BLOCK = 100  # People are looked up again this often, so that an opt-out during a long run holds.
+_BLOCK = 100  # Messages are worded this many at a time.
 _PREVIEW_BLOCK = 10_000
 _MOST_DEFERRED = 5
 _BUSY = "Mail is being sent from this workspace already. Wait until that is done."
@@ -78,6 +78,10 @@ class _Ready(NamedTuple):
     to: Recipient
     message: Message
 
+    @property
+    def reader(self) -> tuple[str, str]:
+        return self.key, self.topic
+
 
 class Sending:
     def __init__(
@@ -85,17 +89,20 @@ class Sending:
     ) -> None:
         if batch.again_after is not None and not batch.again_after >= 0:
             raise InputError(f"Cannot mail again after {batch.again_after} days. Give 0 or more.")
-        self._batch, self._store, self._access = batch, data.store, access
+        self._batch, self._data, self._access = batch, data, access
         self._channels, self._progress = channels, progress
         self._audience = Audience(data, access, channels, batch.statuses)
         self._log, self._site = DeliveryLog(data.store.database), data.store.settings().public_url()
         self._deferred = 0
+        self._waiting: dict[tuple[str, str], int] = {}
+        """The key and topic of each message that has yet to be tried, with its row among those that are due."""
 
     def preview(self, people: Iterable[Reference] | None) -> Mailed:
         result = Mailed(sent=False)
-        for block in self._blocks(self._due(people), _PREVIEW_BLOCK, "Writing the mails"):
-            result.mails += len(block)
-            result.example = result.example or example(block[0].message, block[0].to, self._site)
+        for rows in self._blocks(self._due(people), _PREVIEW_BLOCK, "Writing the mails"):
+            if block := self._written(rows):
+                result.mails += len(block)
+                result.example = result.example or example(block[0].message, block[0].to, self._site)
         result.skipped = dict(self._audience.skipped)
         return result
 
@@ -105,15 +112,12 @@ class Sending:
             for channel in self._channels:
                 held.enter_context(closing(channel))
             work, refusal = ("asked-mail", None) if self._batch.is_asked_for else ("mail", _BUSY)
-            held.enter_context(alone(self._store.path, work, or_else=refusal))
+            held.enter_context(alone(self._data.store.path, work, or_else=refusal))
             due = self._due(people)
-            self._log.prepare()
-            waiting = {(key, topic): at for at, (key, topic) in enumerate(due["key", "topic"].iter_rows())}
+            self._waiting = {(key, topic): at for at, (key, topic) in enumerate(due["key", "topic"].iter_rows())}
             try:
-                for block in self._blocks(due, _BLOCK, "Sending"):
-                    for number in {ready.channel for ready in block}:
-                        self._channels[number].open()
-                    self._send_to_each(self._send_to_groups(block, due, waiting, result), waiting, result)
+                for rows in self._blocks(due, _BLOCK, "Sending"):
+                    self._send_block(rows, due, result)
             except DeliveryError as error:
                 if not result.mails:
                     raise
@@ -131,65 +135,70 @@ class Sending:
         nothing_left = pl.col("sent").is_not_null().all().over("key")
         return self._audience.without(rows, nothing_left, f"mailed already{within}").filter(pl.col("sent").is_null())
 
-    def _blocks(self, due: pl.DataFrame, size: int, stage: str) -> Iterator[list[_Ready]]:
+    def _blocks(self, due: pl.DataFrame, size: int, stage: str) -> Iterator[pl.DataFrame]:
         for start in range(0, due.height, size):
             self._progress(stage, start, due.height)
-            block = self._audience.still(due.slice(start, size))
-            messages = self._batch.write(block) if block.height else []
-            rows = block["key", "topic", "id", "channel", "name", "address"].rows()
-            ready = [
-                _Ready(key, topic, id_, channel, _recipient(id_, name, address), message)
-                for (key, topic, id_, channel, name, address), message in zip(rows, messages, strict=True)
-                if message
-            ]
-            self._audience.count(self._batch.absent, block.height - len(ready))
-            if ready:
-                yield ready
+            yield due.slice(start, size)
 
-    def _send_to_groups(
-        self, block: list[_Ready], due: pl.DataFrame, waiting: dict[tuple[str, str], int], result: Mailed
-    ) -> list[_Ready]:
-        """Write to each group whose people all wait on one channel that can. Returns what is left to send."""
-        writes_to_groups = {at: each for at, each in enumerate(self._channels) if isinstance(each, GroupChannel)}
-        for ready in block:
-            channel, shared = writes_to_groups.get(ready.channel), ready.message.shared
-            if not (shared and channel and len(shared.readers) <= channel.largest_group):
-                continue
-            rows = due[[waiting[reader] for reader in shared.readers if reader in waiting]]
-            if rows.filter(channel=ready.channel).height < len(shared.readers):
-                continue
-            to = [_recipient(*row) for row in rows["id", "name", "address"].rows()]
-            channel.prepare(to)
-            with suppress(NotSentError), self._log.recording(shared.readers):
-                if channel.send_to_group(to, shared.write(), Links(self._site)):
-                    raise NotSentError  # Each gets their own message instead.
-                result.mails += len(to)
-                for reader in shared.readers:
-                    del waiting[reader]
-        return [ready for ready in block if (ready.key, ready.topic) in waiting]
+    def _written(self, due: pl.DataFrame) -> list[_Ready]:
+        block = self._audience.still(due)
+        messages = self._batch.write(block) if block.height else []
+        rows = block["key", "topic", "id", "channel", "name", "address"].rows()
+        ready = [
+            _Ready(key, topic, id_, channel, _recipient(id_, name, address), message)
+            for (key, topic, id_, channel, name, address), message in zip(rows, messages, strict=True)
+            if message
+        ]
+        self._audience.count(self._batch.absent, block.height - len(ready))
+        return ready
 
-    def _send_to_each(self, block: list[_Ready], waiting: dict[tuple[str, str], int], result: Mailed) -> None:
-        if not (ids := [ready.id for ready in block]):
-            return
+    def _send_block(self, rows: pl.DataFrame, due: pl.DataFrame, result: Mailed) -> None:
+        """An opt-out, a hidden fact or an import holds for the very next message, since the rest are worded again."""
+        network, links = self._data.network(), dict[str, Links]()
+        block = self._written(rows)
+        for number in {ready.channel for ready in block}:
+            self._channels[number].open()
+        while block := [ready for ready in block if ready.reader in self._waiting]:
+            if not self._send_to_group(ready := block[0], due, result):
+                links = links if ready.key in links else self._links(block)
+                refusal = self._channels[ready.channel].send(ready.to, ready.message, links[ready.key])
+                self._settle(ready, [ready.reader], refusal, result)
+            if network is not (network := self._data.network()):
+                block = self._written(due[[self._waiting[one.reader] for one in block if one.reader in self._waiting]])
+
+    def _links(self, block: list[_Ready]) -> dict[str, Links]:
+        ids = [ready.id for ready in block]
         sign_in = dict(self._access.links(ids)["person", "link"].rows())
-        for ready, leave in zip(block, self._access.leave_links(ids), strict=True):
-            del waiting[reader := (ready.key, ready.topic)]
-            links, refusal = Links(self._site, sign_in[ready.id], LINK_DAYS, leave), None
-            named = [entry.key for entry in ready.message.entries if self._batch.remembers_entries]
-            if isinstance(channel := self._channels[ready.channel], GroupChannel):
-                channel.prepare([ready.to])
-            with suppress(NotSentError), self._log.recording([reader], named):
-                if refusal := channel.send(ready.to, ready.message, links):
-                    raise NotSentError
-            self._count(ready, refusal, result)
+        leave = zip(block, self._access.leave_links(ids), strict=True)
+        return {ready.key: Links(self._site, sign_in[ready.id], LINK_DAYS, link) for ready, link in leave}
 
-    def _count(self, ready: _Ready, refusal: Refusal | None, result: Mailed) -> None:
-        if refusal is None:
-            result.mails, self._deferred = result.mails + 1, 0
-            return
-        result.refused.append(Refused(ready.id, ready.to.address, refusal.answer, refusal.temporary))
-        self._deferred += refusal.temporary
-        if self._deferred == _MOST_DEFERRED:
+    def _send_to_group(self, ready: _Ready, due: pl.DataFrame, result: Mailed) -> bool:
+        """Write to the whole group, if all wait on one channel that can. False means that each needs their own."""
+        channel, shared = self._channels[ready.channel], ready.message.shared
+        if not (shared and isinstance(channel, GroupChannel) and len(shared.readers) <= channel.largest_group):
+            return False
+        rows = due[[self._waiting[reader] for reader in shared.readers if reader in self._waiting]]
+        if rows.filter(channel=ready.channel).height < len(shared.readers):
+            return False
+        to = [_recipient(*row) for row in rows["id", "name", "address"].rows()]
+        if (refusal := channel.send_to_group(to, shared.write(), Links(self._site))) not in (None, UNANSWERED):
+            return False
+        self._settle(ready, shared.readers, refusal, result)
+        return True
+
+    def _settle(
+        self, ready: _Ready, readers: Sequence[tuple[str, str]], refusal: Refusal | None, result: Mailed
+    ) -> None:
+        """Record how a message fared. One that got no answer goes again in the next run, but only once."""
+        for reader in readers:
+            del self._waiting[reader]
+        if refusal is None or (refusal == UNANSWERED and self._log.unanswered_before(readers)):
+            self._log.record(readers, [entry.key for entry in ready.message.entries if self._batch.remembers_entries])
+            result.mails += len(readers)
+        else:
+            result.refused.append(Refused(ready.id, ready.to.address, refusal.answer, refusal.temporary))
+        self._deferred = self._deferred + refusal.temporary if refusal else 0
+        if refusal and self._deferred == _MOST_DEFERRED:
             raise DeliveryError(f"The server takes no more for now: {refusal.answer}.")
 
 

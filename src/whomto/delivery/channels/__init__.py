@@ -30,18 +30,20 @@ class Recipient(NamedTuple):
 
 @dataclass(frozen=True)
 class Refusal:
-    """Why one message did not go out. Others may still."""
+    """Why one message did not go out, as far as is known. Others may still."""
 
     answer: str
     temporary: bool = False
     """Whether trying again later may help."""
 
 
+UNANSWERED = Refusal("no_answer (The server did not say whether the message arrived.)", temporary=True)
+
+
 class Channel(Protocol):
     """Making one contacts nobody, since previews use it too.
 
-    A message is recorded as sent just before `send`. The record is taken back if `send` returns a Refusal or raises
-    a WhomtoError. So a channel that cannot know whether a message arrived returns None, and nothing goes twice.
+    A message is recorded once `send` has returned None. So none is lost, and only the one in flight can go twice.
     """
 
     def addresses(self, people: pl.DataFrame) -> pl.Series:
@@ -62,9 +64,6 @@ class GroupChannel(Channel, Protocol):
     """A channel that can also write one message to all the people of an introduction."""
 
     largest_group: int
-
-    def prepare(self, to: Sequence[Recipient]) -> None:
-        """Open these people's conversation. It comes before the record, so a kill while it waits loses no message."""
 
     def send_to_group(self, to: Sequence[Recipient], message: Message, links: Links) -> Refusal | None:
         """Send a message that has only what all its readers may see. `links` signs nobody in."""

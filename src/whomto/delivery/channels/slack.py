@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from whomto.delivery.channels import DeliveryError, Recipient, Refusal
+from whomto.delivery.channels import UNANSWERED, DeliveryError, Recipient, Refusal
 from whomto.delivery.messages import Links, Message
 from whomto.delivery.slack_blocks import post_arguments
 from whomto.ingest.slack.accounts import accounts_of_people
@@ -15,7 +15,6 @@ _ABOUT_ONE_MESSAGE = {
     *("user_not_found", "user_disabled", "user_not_visible", "cannot_dm_bot", "invalid_user_combination"),
     *("too_many_users", "channel_not_found", "is_archived", "invalid_blocks", "msg_too_long", "msg_blocks_too_long"),
 }
-_MOST_UNANSWERED = 2
 _OTHER_ACCOUNT = "account_changed (It is deactivated, or has another e-mail address now. Run `whomto sync slack`.)"
 
 
@@ -36,8 +35,6 @@ class SlackChannel:
         self._data = data
         self._client: SlackClient | None = None
         self._emails: dict[str, str] = {}
-        self._conversations: dict[tuple[Recipient, ...], str | Refusal] = {}
-        self._unanswered = 0
 
     def addresses(self, people: pl.DataFrame) -> pl.Series:
         found = accounts_of_people(self._data.store, people)
@@ -47,24 +44,20 @@ class SlackChannel:
     def open(self) -> None:
         self._connected()
 
-    def prepare(self, to: Sequence[Recipient]) -> None:
-        self._conversation(tuple(to))
-
     def send(self, to: Recipient, message: Message, links: Links) -> Refusal | None:
         return self.send_to_group([to], message, links)
 
     def send_to_group(self, to: Sequence[Recipient], message: Message, links: Links) -> Refusal | None:
-        if isinstance(conversation := self._conversation(tuple(to)), Refusal):
+        try:
+            conversation = self._opened([one.address for one in to])
+        except SlackError as error:
+            return _refusal(error)
+        if isinstance(conversation, Refusal):
             return conversation
-        if self._unanswered == _MOST_UNANSWERED:
-            raise DeliveryError("Slack did not say whether the last two messages arrived, so whomto stops for now.")
         try:
             self._connected().call_once("chat.postMessage", channel=conversation, **post_arguments(to, message, links))
-            self._unanswered = 0
         except SlackError as error:
-            if not error.may_have_worked:
-                return _refusal(error)
-            self._unanswered += 1
+            return UNANSWERED if error.may_have_worked else _refusal(error)
         return None
 
     def close(self) -> None:
@@ -79,16 +72,8 @@ class SlackChannel:
             self._client = client
         return self._client
 
-    def _conversation(self, to: tuple[Recipient, ...]) -> str | Refusal:
-        """Return the id of these people's conversation with the bot. Only the latest is remembered."""
-        if to not in self._conversations:
-            try:
-                self._conversations = {to: self._opened([one.address for one in to])}
-            except SlackError as error:
-                self._conversations = {to: _refusal(error)}
-        return self._conversations[to]
-
     def _opened(self, accounts: list[str]) -> str | Refusal:
+        """Return the id of these people's conversation with the bot."""
         client = self._connected()
         for account in accounts:
             user = client.call("users.info", user=account)["user"]

@@ -13,7 +13,7 @@ from typing import Literal
 import polars as pl
 
 from whomto.delivery.addresses import mailbox, one_line
-from whomto.delivery.channels import DeliveryError, Recipient, Refusal
+from whomto.delivery.channels import UNANSWERED, DeliveryError, Recipient, Refusal
 from whomto.delivery.letters import letter
 from whomto.delivery.messages import Links, Message
 from whomto.errors import InputError
@@ -93,6 +93,8 @@ class SmtpChannel:
         self.open()
         mail, waits, reconnected = letter(message, to.name, to.address, links, self._sender), list(_WAITS), False
         while answer := self._try(to.address, mail):
+            if answer == UNANSWERED.answer:
+                return UNANSWERED
             if not answer.startswith("4"):
                 return Refusal(answer)
             if self._smtp is None and not reconnected:  # Many servers take only so many mails on one connection.
@@ -163,9 +165,9 @@ class SmtpChannel:
         except smtplib.SMTPResponseException as error:
             code, words = error.smtp_code, _words(error.smtp_error).encode()
         except OSError as error:
-            if step == "data":  # The server may have taken the mail, so it is not sent again.
+            if step == "data":
                 self.close(politely=False)
-                return None
+                return UNANSWERED.answer
             code, words = _CLOSING, str(error).encode()
         if 200 <= code < 300:
             return None
