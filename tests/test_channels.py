@@ -19,6 +19,8 @@ from whomto.delivery.channels import Refusal
 class Chat:
     largest_group, alone, together, refuses_groups, dies_at = 8, [], [], False, None
 
+    has_brief_links = True
+
     def addresses(self, people):
         return people.select(pl.when(pl.col("id") != "p00").then("id")).to_series()
 

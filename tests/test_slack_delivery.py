@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import threading
+import time
 from collections import Counter
 
 import polars as pl
@@ -11,6 +12,7 @@ from slack_server import slack  # noqa: F401
 from smtp import inbox, serve  # noqa: F401
 from test_mail import pytestmark  # noqa: F401
 from test_slack_sync import failing, staff_list
+from web import csrf_of, serving
 
 from whomto import Workspace
 from whomto.delivery.channels import DeliveryError, Recipient
@@ -45,6 +47,22 @@ def test_invitations_and_digests_are_direct_messages_with_links_of_ones_own(slac
         assert len(post.to) == 1 and all(url.startswith(f"{SITE}/link/") for url in post.buttons.values())
         assert f"{SITE}/leave/" in post.words
         assert (post.arguments["unfurl_links"], post.arguments["unfurl_media"]) == ("false", "false")
+
+
+def test_a_link_in_an_exported_message_signs_nobody_in_and_its_owner_gets_a_new_one(slack, workspace, monkeypatch):
+    with serving(workspace.path) as site:
+        workspace.mail.invitations("U000000", send=True)
+        old = slack.take_posts()[0].buttons["See whom to meet"] + "?next=/me"
+        monkeypatch.setattr(time, "time", lambda now=time.time: now() + 16 * 60)
+        browser, arrived = site.anonymous(), threading.Event()
+        slack.after = lambda method, _: method == "chat.postMessage" and arrived.set()
+        assert "Send me a new link" in (page := browser.get(old)).text
+        assert "on its way" in browser.post(old, data={"csrf": csrf_of(page)}).text
+        assert browser.get("/api/me").status_code == 401 and workspace.access.sign_in(old[-49:-9]) is None
+        assert arrived.wait(60) and slack.posts[0].to == ["U000000"]
+        new = slack.posts[0].buttons["Sign in"]
+        assert browser.post(new, data={"csrf": csrf_of(browser.get(new))}).url.path == "/me"
+        assert browser.get(old.partition("?")[0]).url.path == "/"
 
 
 def test_a_group_shares_one_message_unless_it_is_too_large(slack, workspace, monkeypatch):

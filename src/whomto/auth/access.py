@@ -33,6 +33,10 @@ from whomto.store.output import write_csv
 KeyKind = Literal["link", "leave", "session", "token"]
 
 LINK_DAYS, SESSION_DAYS, TOKEN_DAYS = 14, 30, 365
+BRIEF_MINUTES = 15
+"""How long a brief link signs in. After that it takes only an answer to "Did you meet?", or asks for a new link."""
+
+_BRIEF = "brief"  # The label of such a link.
 _ADMIN_LINK_DAYS, _LEAVE_DAYS, _MOST_DAYS = 1, 400, 3650
 _PROVIDER_DAYS = 1  # Signing in again takes one click, and the provider may have closed the account.
 _MOST_TOKENS, _LONGEST_LABEL = 20, 100
@@ -69,14 +73,17 @@ class Access:
     def __init__(self, data: LiveData, progress: Progress) -> None:
         self._data, self._store, self._path, self._progress = data, data.store, data.store.database, progress
 
-    def links(self, people: Iterable[Reference] | None = None, *, days: int = LINK_DAYS) -> pl.DataFrame:
+    def links(
+        self, people: Iterable[Reference] | None = None, *, days: int = LINK_DAYS, brief: bool = False
+    ) -> pl.DataFrame:
         """Personal sign-in links: person, name, email, link. By default for all who have not paused or opted out.
 
-        An address that is `unconfirmed` is left empty, so that no mail merge sends a link there.
+        An address that is `unconfirmed` is left empty, so that no mail merge sends a link there. A `brief` link signs
+        in only for its first 15 minutes.
         """
         url = self._store.settings().public_url()
         rows = self._invited() if people is None else self._members(people).unique(maintain_order=True)
-        keys = self._issue("link", rows["key"].to_list(), days)
+        keys = self._issue("link", rows["key"].to_list(), days, label=_BRIEF * brief)
         is_safe = ~pl.col("person").is_in(self.unconfirmed(rows.rename({"person": "id"})))
         return rows.drop("key").with_columns(
             pl.when(is_safe).then("email"), link=f"{url}/link/" + pl.Series(keys, dtype=pl.String)
@@ -122,9 +129,14 @@ class Access:
 
         return [principal(*found[hash_]) if hash_ in found else None for hash_ in hashes]
 
+    def is_stale(self, link_key: str) -> bool:
+        """Return whether this is a brief link that no longer signs in."""
+        query = "SELECT 1 FROM keys WHERE hash = ? AND label = ? AND created < ?"
+        return bool(select(self._path, "keys", query, _hash(link_key), _BRIEF, time.time() - 60 * BRIEF_MINUTES))
+
     def sign_in(self, link_key: str) -> str | None:
         """Trade the key of a link for that of a new session."""
-        principal = self.principal("link", link_key)
+        principal = None if self.is_stale(link_key) else self.principal("link", link_key)
         if principal is None or (principal.member is None and not self.drop("link", link_key)):
             return None
         return self._issue(

@@ -64,14 +64,20 @@ class Mail:
         Nothing goes to an address that is shared or not confirmed, or to somebody who has opted out.
         """
         is_theirs = pl.col("email").str.to_lowercase() == address.strip().lower()
-        owners = self._data.network().people.filter("member", is_theirs).select("key", topic=pl.lit("new link"))
-        if owners.height != 1:
-            return Mailed(sent=True)
+        owners = self._data.network().people.filter("member", is_theirs)
+        return self._new_link(owners[0, "key"], "/", ()) if owners.height == 1 else Mailed(sent=True)
+
+    def renew_link(self, link_key: str, page: str = "/") -> Mailed:
+        """Send a new link that leads to `page` to the owner of `link_key`, even if they have opted out."""
+        member = (principal := self._access.principal("link", link_key)) and principal.member
+        return self._new_link(member.key, page, ("out",)) if member else Mailed(sent=True)
+
+    def _new_link(self, key: str, page: str, more_statuses: tuple[str, ...]) -> Mailed:
         batch = Batch(
-            owners,
-            lambda block: [wording.new_link()] * block.height,
+            pl.DataFrame({"key": [key], "topic": "new link"}),
+            lambda block: [wording.new_link(page)] * block.height,
             again_after=_NEW_LINK_MINUTES / (24 * 60),
-            statuses=("in", "undecided", "paused"),
+            statuses=("in", "undecided", "paused", *more_statuses),
             is_asked_for=True,
         )
         return self.deliver(batch, None, True, None)

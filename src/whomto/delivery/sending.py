@@ -160,15 +160,16 @@ class Sending:
             self._channels[number].open()
         while block := [ready for ready in block if ready.reader in self._waiting]:
             if not self._send_to_group(ready := block[0], due, result):
-                links = links if ready.key in links else self._links(block)
+                if ready.key not in links:
+                    links |= self._links([one for one in block if one.channel == ready.channel])
                 refusal = self._channels[ready.channel].send(ready.to, ready.message, links[ready.key])
                 self._settle(ready, [ready.reader], refusal, result)
             if network is not (network := self._data.network()):
                 block = self._written(due[[self._waiting[one.reader] for one in block if one.reader in self._waiting]])
 
     def _links(self, block: list[_Ready]) -> dict[str, Links]:
-        ids = [ready.id for ready in block]
-        sign_in = dict(self._access.links(ids)["person", "link"].rows())
+        ids, brief = [ready.id for ready in block], self._channels[block[0].channel].has_brief_links
+        sign_in = dict(self._access.links(ids, brief=brief)["person", "link"].rows())
         leave = zip(block, self._access.leave_links(ids), strict=True)
         return {ready.key: Links(self._site, sign_in[ready.id], LINK_DAYS, link) for ready, link in leave}
 

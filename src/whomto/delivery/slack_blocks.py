@@ -28,7 +28,7 @@ def post_arguments(to: Sequence[Recipient], message: Message, links: Links) -> d
     if buttons := [_button(button.label, links.to(button)) for button in message.buttons]:
         blocks.append({"type": "actions", "elements": buttons})
     if links.sign_in:
-        notice = f"Do not share this message: for {links.days} days, its links sign in as you."
+        notice = "Do not share this message: its links are yours alone."
         blocks.append(
             {"type": "context", "elements": [_text(notice + f" <{links.leave}|Opt out>" * bool(links.leave))]}
         )

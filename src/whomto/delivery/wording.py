@@ -28,12 +28,12 @@ def invitation(takes_part: bool) -> Message:
     )
 
 
-def new_link() -> Message:
+def new_link(page: str) -> Message:
     return Message(
         subject="Your new link to whomto",
         opening="Here is the new sign-in link that you asked for.",
         closing="If you did not ask for it, you need to do nothing. Only you have received it.",
-        buttons=[Button("Sign in")],
+        buttons=[Button("Sign in", page)],
     )
 
 

@@ -1,10 +1,12 @@
 """Signing in by link, signing out, and opting out by link. Mail scanners open links, so only a POST does anything."""
 
 import logging
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 from fastapi import BackgroundTasks, Form, Query, Request, Response
 
+from whomto.delivery.sending import Mailed
 from whomto.errors import WhomtoError
 from whomto.web.attempts import count_sign_in, may_mail_link, refuse
 from whomto.web.guard import cookie_of, csrf_token, new_cookie, principal_of, set_cookie
@@ -29,8 +31,7 @@ def sign_in_page(
 ) -> Response:
     if principal_of(request).member and not then.startswith("/admin"):
         return redirect(then)
-    ways = {"has_provider": request.app.state.provider is not None, "can_mail": _can_mail(workspace)}
-    return render(request, "sign_in.html", then=then, unsaved=unsaved, asked=asked, **ways)
+    return render(request, "sign_in.html", then=then, unsaved=unsaved, asked=asked, **_ways_in(request, workspace))
 
 
 @pages.post("/sign-in")
@@ -39,17 +40,21 @@ def ask_for_link(
 ) -> Response:
     """The mail goes after the answer, so neither its words nor its speed tell who is on the list."""
     if may_mail_link(request, email):
-        later.add_task(_mail_link, workspace, email)
+        later.add_task(_mail_link, workspace, lambda: workspace.mail.new_link(email))
     return redirect("/sign-in?asked=true")
+
+
+def _ways_in(request: Request, workspace: Workspace) -> dict[str, Any]:
+    return {"has_provider": request.app.state.provider is not None, "can_mail": _can_mail(workspace)}
 
 
 def _can_mail(workspace: Workspace) -> bool:
     return bool(workspace.settings().url) and workspace.has_data() and workspace.mail.problem() is None
 
 
-def _mail_link(workspace: Workspace, email: str) -> None:
+def _mail_link(workspace: Workspace, send: Callable[[], Mailed]) -> None:
     try:
-        causes = [each.answer for each in workspace.mail.new_link(email).refused] if _can_mail(workspace) else []
+        causes = [each.answer for each in send().refused] if _can_mail(workspace) else []
     except WhomtoError as error:
         causes = [str(error)]
     for cause in causes:
@@ -67,15 +72,22 @@ def confirm_link(request: Request, workspace: Space, key: str, then: Next = "/")
     principal, signed = workspace.access.principal("link", key), principal_of(request)
     if principal is None and (signed.member or signed.admin):  # People come back through their first mail.
         return redirect(then)
-    if then != "/" and principal and principal.member and signed.member and signed.member.key == principal.member.key:
+    is_own = principal and principal.member and signed.member and signed.member.key == principal.member.key
+    is_stale = principal is not None and workspace.access.is_stale(key)
+    if is_own and (is_stale or then != "/"):
         return redirect(then)
+    if is_stale:
+        return render(request, "stale_link.html", then=then, **_ways_in(request, workspace))
     return render(request, "confirm_link.html", principal=principal or refuse(request, _DEAD_LINK))
 
 
 @pages.post("/link/{key}")
-def use_link(request: Request, workspace: Space, key: str, then: Next = "/") -> Response:
+def use_link(request: Request, workspace: Space, later: BackgroundTasks, key: str, then: Next = "/") -> Response:
     principal = workspace.access.principal("link", key) or refuse(request, _DEAD_LINK)
     count_sign_in(request, key)
+    if workspace.access.is_stale(key):
+        later.add_task(_mail_link, workspace, lambda: workspace.mail.renew_link(key, then[:200]))
+        return render(request, "stale_link.html", is_sent=True)
     session = workspace.access.sign_in(key) or refuse(request, _DEAD_LINK)
     return signed_in(request, session, then if principal.member else "/admin")
 

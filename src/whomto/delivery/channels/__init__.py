@@ -46,6 +46,9 @@ class Channel(Protocol):
     A message is recorded once `send` has returned None. So none is lost, and only the one in flight can go twice.
     """
 
+    has_brief_links: bool
+    """Whether its links sign in only for some minutes, since a chat's owners can export its messages."""
+
     def addresses(self, people: pl.DataFrame) -> pl.Series:
         """Return each person's address on this channel, or null. `people` has key, id, name and email."""
 

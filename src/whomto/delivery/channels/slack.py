@@ -29,7 +29,7 @@ class SlackChannel:
     Slack itself must confirm, before each message, that the account has its reader's e-mail address.
     """
 
-    largest_group = 8
+    largest_group, has_brief_links = 8, True
 
     def __init__(self, data: LiveData) -> None:
         self._data = data

@@ -48,6 +48,8 @@ class Server:
 
 
 class SmtpChannel:
+    has_brief_links = False
+
     def __init__(self, server: Server) -> None:
         self._server = server
         self._host, self._user = _setting(server.host, "HOST"), _setting(server.user, "USER")
