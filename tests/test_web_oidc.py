@@ -111,12 +111,22 @@ def test_an_address_that_passes_to_another_account_gives_no_access(site, arrivin
     assert browser.get(back).status_code == 200
 
 
-def test_the_provider_is_asked_again_after_a_day(arriving, monkeypatch):
+def test_the_provider_is_asked_again_after_an_hour(arriving, monkeypatch):
     browser, back = arriving("ada", email="ada@example.org", email_verified=True)
     assert browser.get(back).status_code == 200
-    tomorrow = time.time() + 86_401
-    monkeypatch.setattr(time, "time", lambda: tomorrow)
+    monkeypatch.setattr(time, "time", lambda now=time.time: now() + 3601)
     assert browser.get("/api/me").status_code == 401
+
+
+def test_a_session_ends_within_a_minute_once_the_provider_has_closed_its_account(arriving, provider, monkeypatch):
+    browsers = []
+    for person in ("ada", "ben"):
+        browser, back = arriving(person, email=f"{person}@example.org", email_verified=True)
+        browsers.append(browser)
+        assert browser.get(back).status_code == 200
+    browser.post(f"{provider}/users/ada/revoke-tokens").raise_for_status()
+    monkeypatch.setattr(time, "time", lambda now=time.time: now() + 61)
+    assert [browser.get("/api/me").status_code for browser in browsers] == [401, 200]
 
 
 def test_a_provider_that_fails_is_a_message(environment, provider, tmp_path, monkeypatch):

@@ -33,12 +33,13 @@ from whomto.store.output import write_csv
 KeyKind = Literal["link", "leave", "session", "token"]
 
 LINK_DAYS, SESSION_DAYS, TOKEN_DAYS = 14, 30, 365
+PROVIDER_SECONDS = 3600
+"""How long a session from an OpenID provider lasts, as its tokens usually do. Signing in again takes one click."""
 BRIEF_MINUTES = 15
 """How long a brief link signs in. After that it takes only an answer to "Did you meet?", or asks for a new link."""
 
 _BRIEF = "brief"  # The label of such a link.
 _ADMIN_LINK_DAYS, _LEAVE_DAYS, _MOST_DAYS = 1, 400, 3650
-_PROVIDER_DAYS = 1  # Signing in again takes one click, and the provider may have closed the account.
 _MOST_TOKENS, _LONGEST_LABEL = 20, 100
 _DAY = 86_400
 
@@ -169,7 +170,7 @@ class Access:
                     f"Another account has signed in as {email} before. Ask the admin to run `whomto invite --revoke` "
                     "for you, and sign in again."
                 )
-        return self._issue("session", [owner], _PROVIDER_DAYS)[0]
+        return self._issue("session", [owner], PROVIDER_SECONDS / _DAY)[0]
 
     @contextmanager
     def watching_addresses(self) -> Iterator[None]:
@@ -263,13 +264,13 @@ class Access:
         return bool(manifest and manifest.tables and all(table.made_up for table in manifest.tables))
 
     def _issue(
-        self, kind: KeyKind, owners: Sequence[str | None], days: int, *, admin: bool = False, label: str = ""
+        self, kind: KeyKind, owners: Sequence[str | None], days: float, *, admin: bool = False, label: str = ""
     ) -> list[str]:
-        if not 1 <= days <= _MOST_DAYS:
+        if not 0 < days <= _MOST_DAYS:
             raise InputError(f"A {kind} cannot last {days} days. Choose from 1 to {_MOST_DAYS:,}.")
         now, keys = int(time.time()), [secrets.token_hex(20) for _ in owners]
         rows = sorted(
-            (_hash(key), kind, person, admin, label, now, now + days * _DAY)
+            (_hash(key), kind, person, admin, label, now, now + round(days * _DAY))
             for key, person in zip(keys, owners, strict=True)
         )
         with self._changing() as database:

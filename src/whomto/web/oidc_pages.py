@@ -13,6 +13,7 @@ from starlette.middleware.sessions import SessionMiddleware
 
 from whomto.errors import InputError, UnknownPersonError
 from whomto.web.attempts import count_failure_at_provider, count_sign_in, may_ask_provider
+from whomto.web.provider_sessions import ProviderSessions, provider_failures
 from whomto.web.routes import Space, router, signed_in
 
 pages = router("public", "/oidc")
@@ -43,6 +44,7 @@ def add_provider(app: FastAPI) -> None:
         server_metadata_url=issuer.removesuffix(_DISCOVERY).rstrip("/") + _DISCOVERY,
         client_kwargs={"scope": "openid email", "code_challenge_method": "S256", "timeout": 10},
     )
+    app.state.principals = ProviderSessions(app.state.provider, app.state.workspace.access, app.state.principals)
     secure = url.startswith("https")
     # Holds state, nonce and verifier while the browser is at the provider.
     app.add_middleware(
@@ -62,7 +64,7 @@ async def start(request: Request, workspace: Space, then: Annotated[str, Query(a
     request.session["next"] = then[:500]
     try:
         return await provider.authorize_redirect(request, f"{url}/oidc/callback")
-    except _failures() as error:
+    except provider_failures() as error:
         raise _failed(request, error, 503, "The sign-in provider cannot be reached. Try again later.") from error
 
 
@@ -75,7 +77,7 @@ async def callback(request: Request, workspace: Space) -> Response:
         claims = token["userinfo"]
         if "email" not in claims or not {"email_verified", "xms_edov"} & set(claims):
             claims = await _with_userinfo(provider, token, claims)
-    except _failures() as error:
+    except provider_failures() as error:
         raise _failed(request, error, 403, "Signing in was refused, or took too long. Start again.") from error
     finally:
         request.session.clear()
@@ -90,6 +92,7 @@ async def callback(request: Request, workspace: Space) -> Response:
         )
     except UnknownPersonError as error:
         raise HTTPException(403, str(error)) from error
+    await request.app.state.principals.watch(session, token, subject)
     return await run_in_threadpool(signed_in, request, session, then)
 
 
@@ -125,15 +128,6 @@ def _provider(request: Request) -> Any:
     if request.app.state.provider is None:
         raise HTTPException(404, "Signing in through a provider is not set up here. Use your personal link.")
     return request.app.state.provider
-
-
-def _failures() -> tuple[type[Exception], ...]:
-    """Return the errors that a provider causes when it refuses, is down or answers nonsense."""
-    from authlib.common.errors import AuthlibBaseError
-    from httpx2 import HTTPError
-    from joserfc.errors import JoseError
-
-    return AuthlibBaseError, JoseError, HTTPError, KeyError, ValueError, RuntimeError
 
 
 def _failed(request: Request, error: Exception, status: int, message: str) -> HTTPException:
