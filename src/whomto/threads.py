@@ -14,13 +14,12 @@ from functools import cache
 from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
-from threading import RLock, current_thread
+from threading import RLock, local
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_WORKER = "whomto-worker"
 _CGROUP = Path("/sys/fs/cgroup")
 _QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])  # cgroup v2, v1
 _LIBRARY_VARIABLES = (
@@ -30,6 +29,7 @@ _LIBRARY_VARIABLES = (
 )
 _BLAS_VARIABLES = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _importing = RLock()
+_worker = local()
 
 
 def available_cores(cgroup: Path = _CGROUP) -> int:
@@ -67,19 +67,30 @@ def library(name: str) -> Any:
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`, on all threads, holding only a few finished results at a time.
 
-    Inside such work it is a plain `map`, so the number of threads is never exceeded.
+    Inside such work it shares the threads of the outer call, so their number is never exceeded.
     """
     items = iter(items)
     first = list(islice(items, 2))
-    threads = thread_count() if len(first) > 1 and not current_thread().name.startswith(_WORKER) else 1
-    if threads == 1:
+    if len(first) < 2 or (threads := thread_count()) == 1:
         yield from map(work, chain(first, items))
-        return
-    with ThreadPoolExecutor(threads, _WORKER) as pool:
-        pending: deque[Future[Result]] = deque()
-        for item in chain(first, items):
-            pending.append(pool.submit(work, item))
-            if len(pending) > 4 * threads:
+    elif shared := getattr(_worker, "pool", None):
+        yield from _with_help(shared, work, chain(first, items), threads)
+    else:
+        with ThreadPoolExecutor(threads, "whomto-worker", lambda: setattr(_worker, "pool", pool)) as pool:
+            pending: deque[Future[Result]] = deque()
+            for item in chain(first, items):
+                pending.append(pool.submit(work, item))
+                if len(pending) > 4 * threads:
+                    yield pending.popleft().result()
+            while pending:
                 yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+
+
+def _with_help(
+    pool: ThreadPoolExecutor, work: Callable[[Item], Result], items: Iterator[Item], threads: int
+) -> Iterator[Result]:
+    """Offer the items to the pool's idle threads, and do here each one that none of them has started."""
+    while batch := list(islice(items, 8 * threads)):
+        offers = [pool.submit(work, item) for item in batch]
+        own = {at: work(item) for at, item in enumerate(batch) if offers[at].cancel()}
+        yield from (own.pop(at) if at in own else offer.result() for at, offer in enumerate(offers))
