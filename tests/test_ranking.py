@@ -8,6 +8,8 @@ import pytest
 from networks import Plain, day, everybody, lists_of, network_of, number_of, only, shuffled, table, tables_of
 from polars.testing import assert_frame_equal
 
+import whomto
+from whomto import demo
 from whomto.engine.candidates.query import Query
 from whomto.engine.graph.feedback import FEEDBACK_SCHEMA, Feedback
 from whomto.engine.graph.tables import VERDICTS
@@ -184,3 +186,16 @@ def test_a_newcomer_is_shown_their_team_on_day_one(name, with_follows):
 def test_a_bad_request_names_the_fix(ask, message):
     with pytest.raises(InputError, match=message):
         ask()
+
+
+def test_a_connect_list_that_is_short_goes_on_with_later_candidates():
+    plain, person = whomto.fit(**demo.company(400))._ranker({}), np.array([7], np.int32)
+    first = plain.score(plain.candidates(person))
+    usable = first.pairs.candidate[:3]
+
+    def is_usable(scored):
+        return np.isin(scored.pairs.candidate, usable) | ~np.isin(scored.pairs.candidate, first.pairs.candidate)
+
+    found = plain.best(person, first, 10, is_usable)
+    assert found.pairs.size == 10 and set(found.pairs.candidate[:3]) == set(usable)
+    assert (np.diff(found.scores) <= 0).all()

@@ -76,7 +76,8 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
     elif shared := getattr(_worker, "pool", None):
         yield from _with_help(shared, work, chain(first, items), threads)
     else:
-        with ThreadPoolExecutor(threads, "whomto-worker", lambda: setattr(_worker, "pool", pool)) as pool:
+        pool: ThreadPoolExecutor = ThreadPoolExecutor(threads, "whomto-worker", lambda: setattr(_worker, "pool", pool))
+        with pool:
             pending: deque[Future[Result]] = deque()
             for item in chain(first, items):
                 pending.append(pool.submit(work, item))

@@ -145,7 +145,12 @@ class Sets(NamedTuple):
 def used_memberships(network: Network) -> pl.DataFrame:
     """The rows of `memberships` that scores and reasons may use: none of a sensitive group."""
     rows = network["memberships"]
-    return rows.filter(~are_sensitive(network["groups"]).gather(rows["group"])) if rows.height else rows
+    return rows.filter(~sensitive_groups(network.present or network)[rows["group"].to_numpy()]) if rows.height else rows
+
+
+@view
+def sensitive_groups(network: Network) -> Array:
+    return are_sensitive(network["groups"]).to_numpy()
 
 
 @view

@@ -173,9 +173,10 @@ def top_entries(
     """
     sizes = np.minimum(np.diff(indptr), most)
     kept_indptr = np.concatenate(([0], np.cumsum(sizes)))
-    entries, work = np.empty(kept_indptr[-1], np.int64), np.empty((3, 3 * sizes.max(initial=0) + 64), np.int64)
+    entries = np.empty(kept_indptr[-1], np.int64)
+    keys, places, stack = np.empty((3, 3 * sizes.max(initial=0) + 64), np.int64)
     salt = np.arange(len(sizes), dtype=np.int32) if salt is None else salt
-    _pick_top(indptr, indices, weights.view(np.int32), salt, in_order, kept_indptr, *work, entries)
+    _pick_top(indptr, indices, weights.view(np.int32), salt, in_order, kept_indptr, keys, places, stack, entries)
     return kept_indptr, entries
 
 
@@ -204,7 +205,9 @@ def _pick_top(
             held += key >= least
             if held == 3 * size + 32:
                 _largest_first(keys, places, stack, held, size, False)
-                held, least = size, keys[:size].min()
+                held, least = size, keys[0]
+                for place in range(size):
+                    least = min(least, keys[place])
         _largest_first(keys, places, stack, held, size, in_order)
         for place in range(size):
             entries[np.uint64(base + place)] = places[place]
@@ -219,10 +222,11 @@ def _largest_first(keys: Array, places: Array, stack: Array, count: int, size: i
         if high - low < 2 or (high <= size and not in_order):
             low, depth = high + 1, depth - 1
             continue
-        at, last = np.uint64(low + (high - low) * 25 // 64), np.uint64(high - 1)
-        keys[at], keys[last], places[at], places[last] = keys[last], keys[at], places[last], places[at]
+        chosen, last = low + (high - low) * 25 // 64, high - 1
+        keys[chosen], keys[last] = keys[last], keys[chosen]
+        places[chosen], places[last] = places[last], places[chosen]
         pivot, split = keys[last], np.uint64(low)
-        for at in range(split, last + np.uint64(1)):
+        for at in range(split, np.uint64(high)):
             key, place = keys[at], places[at]
             keys[at], places[at] = keys[split], places[split]
             keys[split], places[split] = key, place

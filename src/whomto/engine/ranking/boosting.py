@@ -1,5 +1,6 @@
 """Fit trees to examples, each fit on one thread. Only this module imports LightGBM, which needs OpenMP."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -42,11 +43,11 @@ _CORRECTIONS = {
 }
 
 
-def corrections(examples: Examples, linear: Linear) -> Trees:
+def corrections(parts: Sequence[Examples], linear: Linear) -> Trees:
     """Fit small random trees to what `linear` gets wrong."""
-    if len(examples.query_sizes) < _FEWEST_FOR_TREES:
+    if sum(len(part.query_sizes) for part in parts) < _FEWEST_FOR_TREES:
         return []
-    examples = _likely_rows(examples, linear)
+    examples = Examples.joined([_likely_rows(part, linear) for part in parts if part.positive.size])
     if not _can_split(rows := _dataset(examples, linear).construct()):
         return []
     softmax = Softmax(examples)

@@ -32,7 +32,7 @@ class Linear(NamedTuple):
         A term is about linear up to the feature's usual size, and logarithmic beyond it.
         """
         sample = _sample(features)
-        size = np.nan_to_num(np.abs(sample))
+        size = np.fmax(np.abs(sample), 0)
         gain = np.maximum(np.count_nonzero(size, axis=1), 1e-6) / (size.sum(axis=1, dtype=np.float64) + 1e-6)
         raw = cls.plain(np.ones(len(sample)))._replace(gain=gain.astype(np.float32))
         known = np.maximum(np.count_nonzero(~np.isnan(sample), axis=1), 1)
@@ -41,8 +41,8 @@ class Linear(NamedTuple):
     @classmethod
     def standardising(cls, features: Array) -> "Linear":
         """The same, with weights that give each term a spread of 1."""
-        centred = cls.squashing(features)
-        spread = centred.terms(_sample(features)).std(axis=1) if features.size else centred.centre
+        centred = cls.squashing(sample := _sample(features))
+        spread = centred.terms(sample).std(axis=1) if features.size else centred.centre
         return centred.times(np.where(spread > 1e-3, 1 / np.maximum(spread, 1e-3), 0))
 
     def weighing(self, weights: Array) -> "Linear":

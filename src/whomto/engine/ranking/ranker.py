@@ -1,6 +1,7 @@
 """From people to their ranked lists: candidates, features, scores, and the top k."""
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +20,8 @@ from whomto.engine.ranking.own_weights import weighted_model
 
 _PAIRS_IN_A_BLOCK = 32_768
 _SCORES_IN_A_BLOCK = 2**23
-_MOST_TO_CONNECT = 150
-"""The generators of `auto` rank likely links well, so later candidates hardly ever reach a plain `connect` list."""
+_FIRST_TO_CONNECT = 150
+"""The generators of `auto` rank likely links well, so a plain `connect` list needs more only where it is short."""
 
 
 class Ranked(NamedTuple):
@@ -55,22 +56,16 @@ class Ranker:
     """One model answering one query. `people` are always distinct int32 dense ids."""
 
     def __init__(
-        self,
-        network: Network,
-        model: Model,
-        query: Query | None = None,
-        feedback: Feedback | None = None,
-        relaxed: Relaxed = Relaxed.NONE,
+        self, network: Network, model: Model, query: Query | None = None, feedback: Feedback | None = None
     ) -> None:
         self.network, self.query = network, query or Query()
         self.model = (
             weighted_model(network, self.query.weights) if self.query.weights else model.for_goal(self.query.goal)
         )
-        self.candidate_filter = CandidateFilter(network, self.query, feedback or Feedback(), relaxed)
-        most = network.candidates_per_person
-        if self.query == Query(k=self.query.k) and self.model.method == "auto":
-            most = min(most, _MOST_TO_CONNECT)
-        self.count = min(max(most, 2 * self.query.k), network.size)
+        self.candidate_filter = CandidateFilter(network, self.query, feedback or Feedback())
+        is_plain = self.query == Query(k=self.query.k) and self.model.method == "auto"
+        self._full_count = min(max(network.candidates_per_person, 2 * self.query.k), network.size)
+        self.count = min(self._full_count, max(_FIRST_TO_CONNECT, 2 * self.query.k)) if is_plain else self._full_count
 
     def blocks(self, people: Array) -> Iterator[Array]:
         """`people` in blocks that each take a bounded amount of memory."""
@@ -102,25 +97,33 @@ class Ranker:
         """Return the top of these people's `scored` candidates.
 
         If that is nobody, or the rules of `discover` leave few candidates, the next rule is relaxed and more obvious
-        people follow. None of them scores above those before.
+        people follow. A short `connect` list goes on with later candidates. None of them scores above those before.
         """
         found = (scored.where(usable(scored)) if usable else scored).top(most)
-        rules, size = self.candidate_filter, self.network.size
-        if rules.relaxed == Relaxed.ALL:
-            return found
-        candidates, listed = (np.bincount(rows.pairs.person, minlength=size)[people] for rows in (scored, found))
-        # With fewer than a quarter of the people left, the limit on exposure could leave lists short.
-        few = max(min(len(rules.reserves) // 4, self.network.candidates_per_person // 2), Query().k)
-        short = people[(listed == 0) | ((listed < most) & (candidates < few))]
+        short, wider = self._widened(people, scored, found, most)
         if not short.size:
             return found
-        lenient = Ranker(self.network, self.model, self.query, rules.feedback, Relaxed(rules.relaxed + 1))
-        more = lenient.best(short, lenient.score(lenient.candidates(short)), 2 * most, usable)
+        more = wider.best(short, wider.score(wider.candidates(short)), 2 * most, usable)
         more = more.where(~np.isin(more.pairs.keys(), found.pairs.keys()))
-        lowest = np.full(size, np.inf, np.float32)
+        lowest = np.full(self.network.size, np.inf, np.float32)
         np.minimum.at(lowest, found.pairs.person, found.scores)
         found = Ranked.joined(found, more._replace(scores=np.minimum(more.scores, lowest[more.pairs.person])))
         return found.where(found.pairs.places() < most)
+
+    def _widened(self, people: Array, scored: Ranked, found: Ranked, most: int) -> tuple[Array, "Ranker"]:
+        """Return the people who need more candidates, and a ranker that has more."""
+        rules, size = self.candidate_filter, self.network.size
+        candidates, listed = (np.bincount(rows.pairs.person, minlength=size)[people] for rows in (scored, found))
+        wider = copy(self)
+        if self.count < self._full_count:
+            wider.count = self._full_count
+            return people[(listed < min(most, self.query.k)) & (candidates == self.count)], wider
+        if rules.relaxed == Relaxed.ALL:
+            return people[:0], self
+        # With fewer than a quarter of the people left, the limit on exposure could leave lists short.
+        few = max(min(len(rules.reserves) // 4, self.network.candidates_per_person // 2), Query().k)
+        wider.candidate_filter = CandidateFilter(self.network, self.query, rules.feedback, Relaxed(rules.relaxed + 1))
+        return people[(listed == 0) | ((listed < most) & (candidates < few))], wider
 
     def has_room(self, scored: Ranked) -> Array:
         """Say which pairs have a place in the list. Only `discover` lists without a filter have a limit."""

@@ -214,7 +214,7 @@ def _learn(method: Method, model: Model, examples: Examples, not_obvious: Exampl
         return model._replace(linear=linear, forest=Forest.of(trees, topics))
 
     linear = learners.linear_ranker(examples, prior)
-    trees = boosting.corrections(Examples.joined([examples, not_obvious]), linear) if _has_openmp() else []
+    trees = boosting.corrections([examples, not_obvious], linear) if _has_openmp() else []
     discover = model.discover
     model = model._replace(linear=linear, forest=Forest.of(trees, topics))
     connect = learners.with_long_term(examples, linear, weights_for(features, LONG_TERM_WEIGHTS))
