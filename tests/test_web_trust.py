@@ -84,5 +84,26 @@ def test_totals_wait_for_five_people(site):
         workspace.feedback(one, other, "interested", comment="A secret")
     overview, totals, rounds, *_ = after = [admin.get(path).text for path in paths]
     assert all(old != new for old, new in zip(before, after, strict=True))
-    assert "Mutual matches</dt><dd>1<" in overview and '"matches":1' in totals and "5 of the 5" in rounds
+    assert "People who answered</dt><dd>5<" in overview and '"matches":0' in totals and "5 of the 5" in rounds
     assert not any(word in overview + totals + rounds for word in ("Okoro", "Ito", "secret"))
+
+
+def test_one_more_answer_or_pause_changes_no_total_of_choices(site):
+    workspace, admin = site.workspace, site.admin()
+    workspace.rounds.pair()
+    *pairs, last = ((one.id, each.companions[0].person.id) for one, each in workspace.rounds.introductions(1))
+    for pair in pairs:
+        workspace.rounds.met(*pair, 1, True, useful=True)
+    paths = "/admin", "/api/admin/totals", "/api/admin/rounds", "/api/admin/outcomes", "/admin/outcomes.csv"
+    before = [admin.get(path).text for path in paths]
+    workspace.rounds.met(*last, 1, True, useful=True)
+    workspace.feedback(*last, "not-interested", comment="Never again")
+    assert [admin.get(path).text for path in paths] == before and '"useful":5' in before[3]
+    workspace.member("ada").set_status("paused")
+    assert admin.get("/api/admin/totals").json()["statuses"] == {"in": 5, "paused": 0, "out": 0, "undecided": 0}
+
+
+def test_the_admin_cannot_preview_rounds_until_only_dismissed_pairs_are_left(site):
+    asked = [{"rounds": 5, "dry_run": True}, {"rounds": 2}, {}]
+    answers = [site.api().post("/api/admin/rounds", json=each) for each in asked]
+    assert [answer.status_code for answer in answers] == [400, 200, 400] and "preview 2 rounds" in answers[0].text

@@ -52,6 +52,11 @@ def outcomes(data: LiveData) -> pl.DataFrame:
     return pl.concat(tables).sort("programme", pl.col("month") != WHOLE_TIME, "month").cast(pl.Schema(_COLUMNS))
 
 
+def discreet(figures: pl.DataFrame) -> pl.DataFrame:
+    """Return outcomes for the web app's admin: what rests on answers is rounded down to a multiple of five."""
+    return figures.with_columns((pl.col("answered", "met", "useful", "new_ties") // FEWEST * FEWEST).replace(0, None))
+
+
 def _is_counted(meetings: pl.DataFrame, fits: pl.Expr) -> pl.Series:
     """Return which rows count for a figure. Months too small to show count only if together they add five people.
 

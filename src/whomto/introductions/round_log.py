@@ -15,7 +15,7 @@ import polars as pl
 from whomto.errors import InputError
 from whomto.introductions.programme import Programme
 from whomto.introductions.programme_log import ProgrammeLog, decoded, encoded
-from whomto.privacy.totals import FEWEST
+from whomto.privacy.totals import rounded
 from whomto.store.database import changing, select, select_frame
 
 SEATS = {"round": pl.Int32, "group": pl.Int32, "person": pl.String, "host": pl.Boolean}
@@ -114,9 +114,8 @@ class Round:
     """At an event, when it takes place, on the programme's clocks."""
 
     def discreet(self) -> "Round":
-        """Return it for the web app's admin: without totals of so few people that they would tell who did what."""
-        answered, met = (count if (count or 0) >= FEWEST else None for count in (self.answered, self.met))
-        return replace(self, answered=answered, met=met)
+        """Return it for the web app's admin: with `rounded` totals of answers, and None for fewer than five."""
+        return replace(self, answered=rounded(self.answered) or None, met=rounded(self.met) or None)
 
 
 class Answer(NamedTuple):

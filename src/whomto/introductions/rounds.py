@@ -26,6 +26,7 @@ from whomto.introductions.round_log import Answer, Round, RoundLog, RoundRecord
 from whomto.introductions.seats import by_key, by_row, companions
 from whomto.lists.live import LiveData
 from whomto.members.contact import Contacts
+from whomto.notes import counted
 from whomto.progress import Progress
 from whomto.store import output
 from whomto.store.files import FilePath
@@ -84,7 +85,8 @@ class Rounds:
             dry_run: Record nothing.
             draft: Keep it from members until it is published.
             out: Write the rows here. If that fails, nothing is recorded.
-            fewest: Refuse a round for fewer people. The seats of very few would show who dismissed whom.
+            fewest: Refuse a round for fewer people, whose seats would show who dismissed whom. Above 2, it also
+                refuses so many drafts that the pairs who never meet would stand out.
         """
         from whomto.introductions.talk import listed
 
@@ -102,6 +104,8 @@ class Rounds:
                 slots = self._planner.free_slots(chosen)
                 count = len(slots) or (1 if chosen.lasts_weeks else rounds)
                 network, seats, broken, notes = self._planner.plan(chosen, count, fewest)
+                if fewest > 2 and (draft or dry_run):
+                    self._check_previews(chosen, count, seats["person"].n_unique())
                 self._progress("Finding things to talk about", 0, 1)
                 rows = listed(network, seats)
                 if write:
@@ -271,6 +275,14 @@ class Rounds:
         """Take back every answer of `person` that they met `candidate`. It leaves their verdict as it is."""
         network = self._data.network()
         self._log.drop_met(key_at(network, find(network, person)), key_at(network, find(network, candidate)))
+
+    def _check_previews(self, programme: Programme, count: int, people: int) -> None:
+        drafts = sum(not each.published and each.programme.id == programme.id for each in self._log.records())
+        if drafts + count > (most := max((people - 1) // 2, 1)):
+            raise InputError(
+                f"With {people} people, you can preview {counted(most, 'round')} at a time. More would show who does "
+                "not want to meet whom. Publish or discard a draft, or ask for fewer rounds."
+            )
 
     def _record(self, number: int) -> RoundRecord:
         self._store.manifest_with_data()

@@ -28,10 +28,18 @@ class Totals:
     """Pairs who both want to meet."""
 
     def discreet(self) -> "Totals":
-        """For the web app's admin: nothing on feedback until enough people have given some."""
-        if (self.answered or 0) >= FEWEST:
-            return self
-        return replace(self, answered=None, verdicts={}, comments=None, matches=None)
+        """For the web app's admin: choices are `rounded`, and no feedback shows until enough people have given some."""
+        statuses = self.statuses | {status: rounded(self.statuses[status]) for status in ("paused", "out")}
+        if not (answered := rounded(self.answered)):
+            return replace(self, statuses=statuses, answered=None, verdicts={}, comments=None, matches=None)
+        verdicts = {verdict: rounded(count) for verdict, count in self.verdicts.items()}
+        comments, matches = rounded(self.comments), rounded(self.matches)
+        return Totals(self.people, statuses, self.with_consent_column, answered, verdicts, comments, matches)
+
+
+def rounded(count: int | None) -> int:
+    """Round down to a multiple of five. An exact total, seen before and after somebody answers, tells their answer."""
+    return (count or 0) // FEWEST * FEWEST
 
 
 def totals(statuses: pl.Series, people: pl.DataFrame, feedback: pl.DataFrame) -> Totals:

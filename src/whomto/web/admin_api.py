@@ -124,7 +124,7 @@ def status(workspace: Space) -> WorkspaceStatus:
 
 @api.get("/totals")
 def totals(workspace: Space) -> Totals:
-    """How many take part, and how much feedback they gave once five have."""
+    """How many take part, and how much feedback they gave. Answers, pauses and opt-outs are rounded down to fives."""
     return workspace.totals().discreet()
 
 

@@ -8,6 +8,7 @@ from pydantic import AwareDatetime
 
 from whomto.errors import InputError
 from whomto.introductions.matches import Match, MeetingRequest
+from whomto.introductions.outcomes import discreet
 from whomto.introductions.programme import Programme
 from whomto.introductions.programmes import Choice, Membership
 from whomto.members.contact import Occasion
@@ -133,5 +134,5 @@ def delete(workspace: Space, number: int) -> None:
 
 @admins.get("/outcomes")
 def outcomes(workspace: Space) -> list[Outcome]:
-    """Who took part, met and found it useful, by programme and month."""
-    return [Outcome(**row) for row in workspace.outcomes().to_dicts()]
+    """Who took part, met and found it useful, by programme and month. Answers are rounded down to fives."""
+    return [Outcome(**row) for row in discreet(workspace.outcomes()).to_dicts()]

@@ -8,7 +8,7 @@ from fastapi import BackgroundTasks, Depends, Form, Request, Response
 
 from whomto.errors import InputError
 from whomto.introductions.options import LARGEST_TABLE
-from whomto.introductions.outcomes import WHOLE_TIME
+from whomto.introductions.outcomes import WHOLE_TIME, discreet
 from whomto.introductions.programme import Programme
 from whomto.privacy.totals import FEWEST
 from whomto.store.output import write_csv
@@ -130,7 +130,7 @@ def delete(workspace: Space, number: int) -> Response:
 
 @pages.get("/outcomes")
 def outcomes(request: Request, workspace: Space) -> Response:
-    rows = workspace.outcomes().to_dicts() if workspace.has_data() else []
+    rows = discreet(workspace.outcomes()).to_dicts() if workspace.has_data() else []
     wholes = [row for row in rows if row["month"] == WHOLE_TIME]
     found = [(whole, [r for r in rows if r["programme"] == whole["programme"] and r is not whole]) for whole in wholes]
     return render(request, "outcomes.html", programmes=found)
@@ -138,7 +138,7 @@ def outcomes(request: Request, workspace: Space) -> Response:
 
 @pages.get("/outcomes.csv")
 def outcomes_file(workspace: Space) -> Response:
-    write_csv([workspace.outcomes()], file := BytesIO())
+    write_csv([discreet(workspace.outcomes())], file := BytesIO())
     disposition = {"content-disposition": 'attachment; filename="outcomes.csv"'}
     return Response(file.getvalue(), headers=disposition, media_type="text/csv")
 
