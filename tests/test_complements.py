@@ -63,14 +63,46 @@ def test_set_phrases(answer, intent):
 def test_a_job_search_is_shown_only_to_people_at_another_firm(workspace):
     reason = workspace.recommend("outside")["reason"][0]
     assert reason == 'They are open to a new job: "I design compilers. Looking for a new job, from May"'
-    assert workspace.recommend("seeker")["reason"].str.starts_with("They are hiring").sum() == 4
+    assert workspace.recommend("seeker")["reason"].str.starts_with("They are hiring").sum() == 2
     workspace.member("boss").correct_fact("affiliation", "ACME Robotics", to="Elsewhere")
+    assert "I design compilers" in seen_by(workspace, "blank")
     for colleague in ("boss", "mail", "blank"):
-        assert "I design compilers" in (seen := seen_by(workspace, colleague)) and "job" not in seen
+        assert "job" not in seen_by(workspace, colleague)
         assert workspace.features([(colleague, "seeker")])["complement"][0] == 0
     assert workspace.search("new job in May").is_empty()
     assert "job" not in "".join(workspace.recommend("peer")["reason"])
     assert workspace.member("seeker").words().job_search == "Looking for a new job, from May"
+
+
+@pytest.mark.parametrize("department", [None, "Compilers"])
+def test_at_an_event_colleagues_read_none_of_each_others_answers(tmp_path, department):
+    workspace, unknown_words = whomto.Workspace(tmp_path), "Compilers. Đang tìm việc mới"
+    about = pl.when(id="seeker").then(pl.lit(unknown_words)).otherwise(pl.lit("Compilers"))
+    workspace.import_(
+        attendees=PEOPLE.with_columns(about=about, seeks=pl.lit("Compilers"), department=pl.lit(department, str))
+    )
+    assert unknown_words in seen_by(workspace, "outside")
+    for colleague in ("boss", "mail"):
+        me = workspace.member(colleague)
+        assert "việc" not in seen_by(workspace, colleague)
+        assert not me.search("việc") and not me.suggestions(subject="việc")
+    assert "việc" not in "".join(workspace.rounds.pair(size=6).rows["reason"])
+
+
+@pytest.mark.parametrize(
+    ("shown", "hidden"),
+    [
+        ("Ich baue Compiler und", "suche eine Stelle"),
+        ("Je fais de la recherche en chimie.", "Ouverte à de nouvelles opportunités"),
+        ("Trabajo en logística.", "Busco algo nuevo"),
+        ("I run the job scheduler.", "I'm leaving in June"),
+        ("検索の開発;", "転職を考えています"),
+    ],
+)
+def test_a_job_search_among_a_description_is_hidden_from_the_staff(tmp_path, shown, hidden):
+    workspace = colleagues(tmp_path, about=[f"{shown} {hidden}", None])
+    assert workspace.member("b").profile("a").words == {"about": shown.rstrip(".;")}
+    assert workspace.member("a").words().job_search == hidden
 
 
 def test_on_a_staff_list_everybody_is_a_colleague(tmp_path):

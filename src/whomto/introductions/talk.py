@@ -16,7 +16,7 @@ from whomto.engine.explain.reasons import sentence, told
 from whomto.engine.features import FAMILIES
 from whomto.engine.features.contacts import YOUR_MESSAGES
 from whomto.engine.features.groups import SHARED_GROUPS, group_tie
-from whomto.engine.features.meaning import COMPLEMENT, complement
+from whomto.engine.features.meaning import COMPLEMENT, SUBJECT, complement
 from whomto.engine.features.signal import Topic
 from whomto.engine.features.social import LINKS_TO_YOU
 from whomto.engine.features.wording import Text, Wording
@@ -25,6 +25,7 @@ from whomto.engine.graph.names import name_key, name_keys
 from whomto.engine.graph.network import Network
 from whomto.engine.graph.org import profile, same
 from whomto.engine.kernels.arrays import Pairs
+from whomto.engine.text.colleagues import are_colleagues_at_an_event
 from whomto.introductions.seats import companions
 from whomto.threads import in_parallel
 
@@ -37,13 +38,17 @@ def worded(network: Network, pairs: pl.DataFrame, *, in_public: bool, sign_up: s
     """Add the `reason` that each person is given for the candidate, and how `telling` it is; the least is best.
 
     A group that both are in is named only if nobody else will read it. The group `sign_up`, whose members the round
-    is for, is never named.
+    is for, is never named. Where a colleague of the candidate's reads along, their answers are not quoted.
     """
     distinct = pairs.select("person", "candidate").unique().sort("person", "candidate")
     public = _public(network)
     topics = _topics(public, in_public, sign_up)
+    everybody = Pairs.of(distinct["person"].to_numpy(), distinct["candidate"].to_numpy())
+    watched = everybody.candidate[are_colleagues_at_an_event(public, everybody) & in_public]
+    is_watched = np.isin(everybody.candidate, watched)
+    discreet = [topic for topic in topics if topic.label not in (SUBJECT.topic.label, COMPLEMENT.topic.label)]
 
-    def block(rows: pl.DataFrame) -> pl.DataFrame:
+    def block(topics: list[Topic], rows: pl.DataFrame) -> pl.DataFrame:
         asked = Pairs.of(rows["person"].to_numpy(), rows["candidate"].to_numpy())
         tie, among, addition, says_work = told(public, topics, asked)
         if (strangers := np.flatnonzero(np.isinf(among))).size:
@@ -53,7 +58,9 @@ def worded(network: Network, pairs: pl.DataFrame, *, in_public: bool, sign_up: s
         reasons = pl.Series(list(map(sentence, tie, addition, question.tolist())), dtype=pl.String)
         return rows.with_columns(reason=reasons, telling=np.minimum(among, 1e6) * np.where(says_work, 1, 2))
 
-    blocks = in_parallel(block, list(distinct.iter_slices(_PAIRS_IN_A_BLOCK)) or [distinct])
+    parts = [(topics, distinct.filter(~is_watched)), (discreet, distinct.filter(is_watched))]
+    tasks = [(some, rows) for some, part in parts for rows in part.iter_slices(_PAIRS_IN_A_BLOCK)]
+    blocks = in_parallel(lambda task: block(*task), tasks or [(topics, distinct)])
     return pairs.join(pl.concat(blocks), on=["person", "candidate"], maintain_order="left")
 
 

@@ -34,7 +34,7 @@ def results(network: Network, reader: int, text: str, page: int) -> Results:
     everybody, found = matches(network, text, reader), Results()
     rows, _, passages = (column[(page - 1) * PAGE : page * PAGE] for column in everybody)
     for person, row, passage in zip(Person.all_at(network, rows), rows.tolist(), passages.tolist(), strict=True):
-        reason = sentence(evidence(network, row, passage, text))
+        reason = sentence(evidence(network, row, passage, text, reader))
         found.append(Found(**vars(person), reason=reason, introducer=introducer_of(network, reader, row)))
     found.total = len(everybody.person)
     return found

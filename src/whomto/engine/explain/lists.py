@@ -16,6 +16,7 @@ from whomto.engine.kernels.sparse import top_pairs
 from whomto.engine.ranking import exposure
 from whomto.engine.ranking.model import Model, warm_up
 from whomto.engine.ranking.ranker import Ranked, Ranker
+from whomto.engine.text.passages import is_withheld
 from whomto.threads import in_parallel
 
 _SPARE = 3
@@ -59,7 +60,15 @@ def listed_for(ranker: Ranker, people: Array) -> Ranked:
 
 def _may_be_listed(ranker: Ranker, ranked: Ranked) -> Array:
     """Knowing about the subject that was asked for is reason enough."""
-    return has_reason(ranker.network, ranker.model, ranked) | (ranker.query.subject is not None)
+    if ranker.query.subject is None:
+        return has_reason(ranker.network, ranker.model, ranked)
+    return _subject_evidence(ranker, ranked.pairs) >= 0
+
+
+def _subject_evidence(ranker: Ranker, pairs: Pairs) -> Array:
+    """Return the passage that shows each candidate's knowledge of the subject, or -1 if the reader may see none."""
+    passage = ranker.candidate_filter.subject_evidence[pairs.candidate]
+    return np.where(is_withheld(ranker.network, pairs, passage), -1, passage)
 
 
 def reasons_in_list(ranker: Ranker, ranked: Ranked) -> Array:
@@ -69,8 +78,9 @@ def reasons_in_list(ranker: Ranker, ranked: Ranked) -> Array:
     if subject is None or not ranked.pairs.size:
         return worded
     ties = told(network, ranker.model.topics, ranked.pairs).tie
+    shown = _subject_evidence(ranker, ranked.pairs)
     for row, candidate in enumerate(ranked.pairs.candidate.tolist()):
-        if (passage := ranker.candidate_filter.subject_evidence[candidate]) >= 0:
+        if (passage := shown[row]) >= 0:
             worded[row] = sentence(evidence(network, candidate, passage, subject), ties[row] * ('"' not in ties[row]))
     return worded
 

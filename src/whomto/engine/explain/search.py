@@ -58,10 +58,10 @@ def matches(network: Network, text: str, reader: int | None = None) -> Matches:
     return Matches(people, score[people], passage[people])
 
 
-def evidence(network: Network, person: int, passage: int, text: str = "") -> str:
+def evidence(network: Network, person: int, passage: int, text: str = "", reader: int | None = None) -> str:
     """Return the clause that shows why somebody matches `text`. For a name, it tells them from a namesake."""
     found = passages(network)
-    if passage < 0 and (passage := _most_telling(network, person)) < 0:
+    if passage < 0 and (passage := _most_telling(network, person, reader)) < 0:
         return "their name matches"
     field = Field(found.column[passage])
     quoted = quotation(network, with_rest_of_answer(network, passage), around=text)
@@ -70,10 +70,10 @@ def evidence(network: Network, person: int, passage: int, text: str = "") -> str
     return f"{clause} ({year})" if year else clause
 
 
-def _most_telling(network: Network, person: int) -> int:
+def _most_telling(network: Network, person: int, reader: int | None) -> int:
     """Return the person's own description, or else their latest paper, or another passage; -1 if there is none."""
     found, theirs = passages(network), passages_of(network, person)
-    theirs = theirs[may_see(network, theirs, None)]
+    theirs = theirs[may_see(network, theirs, None) & may_see(network, theirs, reader)]
     for field in _TELLS_APART:
         if (some := theirs[found.field[theirs] == field]).size:
             return int(some[found.recency[some].argmax()])

@@ -35,6 +35,14 @@ OFFERING = (
     r"(?:i|we) (?:can )?offer|offering|(?:can|could) (?:help|offer|share|advise|teach|give)|ask me about|"
     r"(?:happy|glad|willing|available) to (?:help|share|advise|mentor|coach|teach|give|offer)"
 )
+SEEKING_ABROAD = (
+    r"(?:^|\W)(?:^suche |(?:ich|wir) suchen?|suche (?:ich|ein|nach|neue)|auf (?:der )?\w*suche|offen für|möchte|"
+    r"ausschau|cherche|je recherche|recherche une? |la recherche d|ouverte? (?:à|aux)|j'aimerais|souhaite|envie de|"
+    r"busc[oa] |buscando|en búsqueda|abiert[oa] a|quiero|gustaría|procur(?:o|a de|ando) |abert[oa] a|quero|gostaria|"
+    r"cerc(?:o|ando) |in cerca|alla ricerca|apert[oa] a|vorrei|ik zoek|op zoek|open voor|s[öø][kg]er|letar |szukam|"
+    r"poszukuj|hledám|etsin|ar\wyorum|keresek|ищу|в поиске|шукаю|ψάχνω|أبحث|מחפש)|探して|寻找|尋找|在找|想找|찾고"
+)
+"""How a wish is worded in other languages. whomto does not understand what is wished for there."""
 _OPENING = r"(?:(?:and|but|so|now|also|currently|actively|mainly|i|we|am|are|i['\u2019]?m|we['\u2019]?re) )*"
 _END_OF_CLAUSE = r"((?:\w{3}|\b[\p{Lu}\d]+[a-z]?|\))[.!?]+ |; | [-\u2013|]+ |\u2014)"
 _NEW_CLAUSE = rf"(?i)(,| and| but) ({_OPENING}(?:{SEEKING}|{OFFERING}|hiring|recruiting|(?:fund)?raising|need)\b)"
@@ -74,6 +82,7 @@ def clauses(network: Network) -> pl.DataFrame:
         .str.replace_all(r"\s+", " ")
         .str.replace_all(_END_OF_CLAUSE, "${1}\n")
         .str.replace_all(_NEW_CLAUSE, "${1}\n${2}")
+        .str.replace_all(rf"(?i)(,| und| et| y| e| en)({SEEKING_ABROAD}| suche )", "${1}\n${2}")
         .str.split("\n")
         .list.head(_MOST_CLAUSES)
     )

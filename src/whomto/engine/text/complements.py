@@ -13,7 +13,7 @@ from whomto.engine.text.answers import Field
 from whomto.engine.text.colleagues import may_see_job_search
 from whomto.engine.text.intent_phrases import OPPOSITE, Intent
 from whomto.engine.text.nearest import nearest
-from whomto.engine.text.passages import may_be_shown, passages
+from whomto.engine.text.passages import is_withheld, may_be_shown, passages
 from whomto.engine.text.space import TextVectors
 from whomto.engine.text.subjects import SUBJECT_WEIGHTS, closest_passages, field_weights, pooled_passages, subjects
 
@@ -74,8 +74,9 @@ def _by_intent(network: Network) -> Iterator[pl.DataFrame]:
             continue
         vectors = subjects(network).vectors
         near = nearest(vectors, people, vectors, among, _CANDIDATES)
-        pairs = Pairs(near.rows(), near.indices)
-        near = near.where(~found.private[stating[theirs][near.indices]] | may_see_job_search(network, pairs))
+        pairs, passage = Pairs(near.rows(), near.indices), stating[theirs][near.indices]
+        is_open = ~found.private[passage] | may_see_job_search(network, pairs)
+        near = near.where(is_open & ~is_withheld(network, pairs, passage))
         passage = stating[theirs][near.indices]
         yield _entries(near, theirs.value, passage, 0.8 + 0.2 * np.clip(near.values[:, 0], 0, 1))
 

@@ -65,13 +65,10 @@ def with_intents(rows: pl.DataFrame, people: pl.DataFrame, model: IntentModel) -
     # What follows a job search, such as "can start in May", gives it away too. So may anything else that they seek.
     rows = rows.with_columns(search_at=pl.when(seeks_job).then(place := pl.int_range(pl.len())))
     private = pl.col("private") | (place >= pl.col("search_at").min().over("person", "column")).fill_null(False)
+    is_stated = ((flags & ~Intent.FOUNDING.value) > 0) & ((flags & Intent.GUESSED.value) == 0)
+    private |= (column < Field.TITLE.value) & ~is_stated & pl.col("plain").str.contains(PLAN)
     has_private = pl.col("person").is_in(pl.col("person").filter(private).implode())
     private |= has_private & (pl.col("field") == Field.SEEKS.value)
-    private |= (
-        (column < Field.TITLE.value)
-        & ((flags == 0) | ((flags & Intent.GUESSED.value) > 0))
-        & pl.col("plain").str.contains(PLAN)
-    )
     rows = rows.with_columns(intent=flags, private=private)
     return _with_subjects(_joined(rows.with_columns(pl.col("private") | _are_unclear_wishes(rows))), model)
 
@@ -104,21 +101,25 @@ def _is_usual(rows: pl.DataFrame) -> bool:
 
 
 def _with_guesses(rows: pl.DataFrame, model: IntentModel) -> pl.DataFrame:
-    """Guess the intent of each answer of those who state none. An answer that may be a job search is `private`."""
+    """Guess the intent of each answer of those who state none. What else may be a job search is `private`."""
     intent, is_answer = pl.col("intent"), pl.col("column") < Field.TITLE.value
     answered = rows.with_columns(
         states=((intent & ~Intent.FOUNDING.value) > 0).any().over("person"),
         founds=(intent > 0).any().over("person"),
     ).filter(is_answer)
-    by_answer = answered.filter(~pl.col("states")).group_by("person", "column", maintain_order=True)
-    answers = by_answer.agg(pl.col("founds").first(), text=pl.col("question").first() + pl.col("text").str.join(" "))
+    by_answer = answered.filter((intent & ~Intent.FOUNDING.value) == 0).group_by(
+        "person", "column", maintain_order=True
+    )
+    answers = by_answer.agg(
+        pl.col("states", "founds").first(), text=pl.col("question").first() + pl.col("text").str.join(" ")
+    )
     answers = answers.filter(pl.Series([*map(says_something, answers["text"])], dtype=pl.Boolean))
     chances = model.chances(answers["text"].to_list())[:, :-1]
     chance, guess = chances.max(axis=1), INTENTS[chances.argmax(axis=1)]
     # A founder who is misread as an investor or a job seeker would be shown no investors.
     is_likely = (chance >= _LIKELY) & ~(answers["founds"].to_numpy() & (guess != Intent.RAISING))
     is_denied = answers["text"].str.to_lowercase().str.contains(_DENIED).to_numpy()
-    holds = ((chance >= _SURE) | (is_likely & _is_usual(rows))) & ~is_denied
+    holds = ((chance >= _SURE) | (is_likely & _is_usual(rows))) & ~is_denied & ~answers["states"].to_numpy()
     # Hiding too much is the smaller fault, so a job search need not be the best guess.
     job = chances[:, INTENTS[:-1] == Intent.JOB_SEEKING][:, 0]
     may_seek_job = (job >= _MAY_BE_PRIVATE) | (holds & (job >= _LIKELY / 2)) & (guess & _ABOUT_JOBS > 0)
@@ -126,7 +127,8 @@ def _with_guesses(rows: pl.DataFrame, model: IntentModel) -> pl.DataFrame:
         guess=((guess | Intent.GUESSED) * holds).astype(np.int16), private=may_seek_job
     )
     rows = rows.join(guesses, on=["person", "column"], how="left", maintain_order="left")
-    return rows.with_columns(intent | pl.col("guess").fill_null(0), pl.col("private").fill_null(False))
+    is_private = pl.col("private").fill_null(False) & ((intent & ~Intent.FOUNDING.value) == 0)
+    return rows.with_columns(intent | pl.col("guess").fill_null(0), is_private)
 
 
 def _with_subjects(rows: pl.DataFrame, model: IntentModel) -> pl.DataFrame:

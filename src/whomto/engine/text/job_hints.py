@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from whomto.engine.text.answers import SEEKING_ABROAD
 from whomto.errors import InputError
 
 HINT = (
@@ -11,7 +12,25 @@ HINT = (
 )
 """A wish with one of these words is never taken for a mere interest in a subject."""
 
-PLAN = r"\b(?:want|hop|plan|ready|keen|think)\w* (?:to|of|about) (?:mov|switch|leav|join|quit|relocat)"
+_IN_ENGLISH = (
+    r"(?:want|hop|plan|ready|keen|think)\w* (?:to|of|about) (?:mov|switch|leav|join|quit|relocat)|resign|poached|"
+    r"(?:i'm|am|be) (?:leaving|quitting)|(?:my|in) notice|jump ship|to move on|options open|my next (?:step|chapter)|"
+    r"interviewing (?:with|at|elsewhere)|(?:new|next|another) (?:job|employer|adventure|firm)|testing the market|"
+    r"(?:for|to) (?:a |the )?(?:new|next|fresh) (?:challenge|role|position|opportunit)|"
+    r"available (?:from|as of|starting)|(?:recruiters|headhunters|offers) (?:are )?welcome"
+)
+_IN_OTHER_LANGUAGES = (
+    r"(?:job|stellen|arbeits?)such|bewerbe |(?:ge)?kündig[te]|wechsel(?:willig|bereit|n)|(?:um|neu ?)orientier|"
+    r"(?:job|arbeitgeber)wechsel|neue\w* (?:stelle|job|arbeitgeber|herausforderung|aufgabe|position)|"
+    r"etwas neues|festanstellung|verfügbar|emploi|un (?:poste|cdi)|nouve\w+ (?:poste|défi|opportunit|challenge)|"
+    r"écoute d|en veille|démission|reconversion|dispon[ií](?:ble|bile|vel) (?:à|a |dès|desde|para|pour|per|i[mn]m)|"
+    r"empleo|emprego|desempl?e|desempreg|recoloca|(?:cambi\w+|mudar|dejar) (?:de |mi )?(?:trab|lavoro|empresa|azienda)|"
+    r"n(?:ue|uo|o)v[aeo]s? (?:trab|lavoro|reto|desaf|opp?ortuni|sfid|posi)|nieuwe (?:baan|uitdaging|functie|werkgever)|"
+    r"sollicite|werkzoek|beschikbaar|nytt? job|now\w+ (?:prac|wyzwa)|zmian\w+ pracy|"
+    r"(?:нов|смен|предложени)\w+ (?:\w )?работ|beruflich\w* (?:veränder|neu|weiter)"
+)
+_WITHOUT_SPACES = "転職|求職|就活|求职|跳槽|[找换]工作|工作机会|이직|구직"
+PLAN = rf"(?:^|\W)(?:{_IN_ENGLISH}|{_IN_OTHER_LANGUAGES})|{SEEKING_ABROAD}|{_WITHOUT_SPACES}"
 """It may be a job search in whichever answer it stands."""
 
 INTEREST = (

@@ -9,8 +9,9 @@ import polars as pl
 from whomto.engine.graph.kinds import EntityKind
 from whomto.engine.graph.links import used_memberships
 from whomto.engine.graph.network import Network, view
-from whomto.engine.kernels.arrays import Array, Csr
+from whomto.engine.kernels.arrays import Array, Csr, Pairs
 from whomto.engine.text.answers import ANSWERS, Field
+from whomto.engine.text.colleagues import are_colleagues_at_an_event
 from whomto.engine.text.corpus import corpus
 from whomto.engine.text.words import words
 
@@ -84,6 +85,13 @@ def may_be_shown(network: Network) -> Array:
     names_one = pl.col(*ANSWERS).str.contains_any(pl.lit(absent).implode(), ascii_case_insensitive=True)
     silenced = network.answers.select(pl.any_horizontal(names_one).fill_null(False)).to_series().to_numpy()
     return ~(silenced[found.person] & (found.field <= Field.OFFERS))
+
+
+def is_withheld(network: Network, pairs: Pairs, passage: Array) -> Array:
+    """Return whether each passage of a pair's candidate is an answer that they wrote for others than that reader."""
+    withheld = (passage >= 0) & are_colleagues_at_an_event(network, pairs)
+    withheld[withheld] = passages(network).column[passage[withheld]] <= Field.OFFERS
+    return withheld
 
 
 def passages_of(network: Network, person: int) -> Array:

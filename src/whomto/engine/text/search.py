@@ -14,7 +14,7 @@ from whomto.engine.text.answers import Field
 from whomto.engine.text.colleagues import may_see_job_search
 from whomto.engine.text.corpus import corpus
 from whomto.engine.text.intent_phrases import Intent
-from whomto.engine.text.passages import may_be_shown, passages
+from whomto.engine.text.passages import is_withheld, may_be_shown, passages
 from whomto.engine.text.space import term_weights
 from whomto.engine.text.words import spelled_out, stop_words, words
 from whomto.errors import InputError
@@ -131,7 +131,7 @@ def may_see(network: Network, passage: Array, reader: int | None) -> Array:
         return is_seen & ~is_private & ~is_group
     is_seen[is_private] &= may_see_job_search(network, Pairs.of([reader] * is_private.sum(), person[is_private]))
     is_seen[is_group] &= np.isin(found.source[passage[is_group]], groups(network).of_person.row(reader))
-    return is_seen
+    return is_seen & ~is_withheld(network, Pairs.of(np.full(len(person), reader), person), passage)
 
 
 def _text_scores(network: Network, question: str, by_meaning: bool) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ from whomto.engine.kernels.sparse import heaviest, top_entries
 from whomto.engine.text.answers import Field
 from whomto.engine.text.corpus import corpus
 from whomto.engine.text.nearest import nearest
-from whomto.engine.text.passages import passages
+from whomto.engine.text.passages import is_withheld, passages
 from whomto.engine.text.space import TextVectors, similarity, text_vectors
 
 SUBJECT_WEIGHTS = {
@@ -95,6 +95,7 @@ def closest_passages(network: Network, readers: TextVectors, pairs: Pairs, of_pe
     Where the candidate has none, they are -1 and 0. The values of `of_person` weigh the choice.
     """
     theirs = of_person.take(pairs.candidate)
+    theirs = theirs.where(~is_withheld(network, pairs.take(theirs.rows()), theirs.indices))
     texts = Pairs(pairs.person[theirs.rows()], passages(network).subject[theirs.indices])
     scores = similarity(readers, text_vectors(network), texts)
     bounds, best = top_entries(theirs.indptr, theirs.indices, scores * theirs.values[:, 0], 1, pairs.candidate)
