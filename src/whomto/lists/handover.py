@@ -13,7 +13,7 @@ from whomto.store.store import Manifest, Store
 
 class Handover:
     def __init__(self, store: Store, builds: Runner) -> None:
-        self._store, self._builds, self._lock = store, builds, threading.Lock()
+        self._store, self.builds, self._lock = store, builds, threading.Lock()
         self._awaited: Manifest | None = None
         self._may_wait = False
 
@@ -26,9 +26,17 @@ class Handover:
                 self._awaited, self._may_wait = new, False
                 with suppress(DamagedError):
                     if _nothing_has_passed_on(network, open_network(self._store.folder(new.derived["network"]))):
-                        self._builds.start()  # If it fails, the next request builds, and reports why.
+                        self.builds.start()  # If it fails, the next request builds, and reports why.
                         self._may_wait = True
-            return self._may_wait and self._builds.job.state == "running"
+            return self._may_wait and self.builds.job.state == "running"
+
+    def may_prepare(self, old: Manifest, new: Manifest) -> bool:
+        """Return whether the old build may answer while `new` is opened: it is of the same import, or was awaited."""
+        with self._lock:
+            known = [old, self._awaited] if self._awaited and self._may_wait else [old]
+        return "build" in new.derived and any(
+            (each.derived["network"], each.revision) == (new.derived["network"], new.revision) for each in known
+        )
 
 
 def _nothing_has_passed_on(old: Network, new: Network) -> bool:

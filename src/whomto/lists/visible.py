@@ -1,96 +1,135 @@
 """One imported network with people's newest overrides applied.
 
-An override outdates views, and in a large network it takes seconds to derive them again. So the request that makes a
-change derives them before it answers, and other requests go on with the earlier network until then. The change holds
-for every request that starts after that answer. Any other change, such as another process's, holds at once.
+An override outdates views. The request that makes a change derives them before it answers, and other requests go on
+with the earlier network until then. The change holds for every request that starts after that answer. Any other
+change, such as another process's, holds at once.
+
+In a large network, deriving takes seconds, so a server does it in the background. Until it is done, lists come from a
+**stand-in**: the earlier network, in which those who have changed something are absent. That is quick to make, and it
+shows nothing of them, old or new.
 """
 
 import threading
 from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-import polars as pl
-
 from whomto.engine.graph.network import VIEWS, Network
-from whomto.engine.graph.overrides import Overrides, with_overrides
+from whomto.engine.graph.overrides import Overrides, changed_people, with_overrides
 from whomto.privacy.overrides import OverrideLog
 
+LARGE = 5_000
+"""From this many people on, a server derives views in the background."""
 
-class _Applied(NamedTuple):
+_KEPT_IN_A_STAND_IN = {"generators.generators", "subjects.nearest_by_subject"}
+"""These views are slow to derive, and only propose and score candidates. The candidate filter removes the absent."""
+
+
+class Applied(NamedTuple):
     overrides: Overrides
     network: Network
+    stand_in: Network | None = None
+    """Only while the views of `network` are being derived in the background."""
+    before: "Applied | None" = None
+    """What the stand-in is made from."""
 
 
 class VisibleNetwork:
     """`unused` are the people whose rows the build has dropped, or None if there is no build."""
 
-    def __init__(self, imported: Network, unused: Collection[int] | None, log: OverrideLog) -> None:
+    def __init__(self, imported: Network, unused: Collection[int] | None, log: OverrideLog, *, serving: bool) -> None:
         self._imported, self._unused, self._log = imported, unused, log
-        self._held: _Applied | None = None
+        self.works_in_background = serving and unused is not None and imported.size >= LARGE
+        self._background = ThreadPoolExecutor(1, "whomto-views")
+        self._held: Applied | None = None
         self._changing: dict[int, str] = {}
         """For each thread that is making a change, the key of its person."""
         self._applying, self._deriving = threading.Lock(), threading.Lock()
-        self._digest_without = lru_cache(4)(_digest_without)
+        self._changed_people = lru_cache(4)(changed_people)
 
-    def network(self) -> Network:
+    def applied(self) -> Applied:
         changing, held, overrides = self._changing.copy(), self._held, self._log.read()
         if held and held.overrides.digest == overrides.digest:
-            return held.network
+            return held
         if threading.get_ident() in changing:  # It must see its own change, which is not ready for others.
-            return self._applied(overrides).network
+            return Applied(overrides, self._with(overrides, held))
         if held and self._only_awaits_changes(held, overrides, changing.values()):
-            return held.network
+            return held
         with self._applying:  # Threads that come at once share one, and so its views.
-            self._held = self._applied(self._log.read())
-            return self._held.network
+            self._hold(new := self._after(self._held, self._log.read()))
+            return new
 
     @contextmanager
     def changing(self, key: str) -> Iterator[None]:
-        """Go around a change of one person's overrides, and derive the views that it outdates."""
-        self.network()  # An earlier change of this person's must not be taken for part of this one.
+        """Go around a change of one person's overrides, and derive the views that others will need next."""
+        self.applied()  # An earlier change of this person's must not be taken for part of this one.
         self._changing[threading.get_ident()] = key
         try:
             yield
             with self._deriving:  # Changes that have waited here are then applied together.
-                held, new = self._held, self._applied(self._log.read())
-                for name in self._views_in_use() if new is not held else []:
-                    new.network.view(name, VIEWS[name])
-                with self._applying:
-                    if self._held is held:  # Or else a newer change has been applied meanwhile.
-                        self._held = new
+                held = self._held
+                self._replace(held, self._after(held, self._log.read()))
         finally:
             del self._changing[threading.get_ident()]
 
-    def _only_awaits_changes(self, held: _Applied, overrides: Overrides, keys: Collection[str]) -> bool:
-        """Return whether `held` differs from `overrides` only for people whose change was under way or still is."""
-        people = frozenset({*keys, *self._changing.copy().values()})
-        return bool(people) and self._digest_without(held.overrides, people) == self._digest_without(overrides, people)
+    def views_in_use(self) -> list[str]:
+        """Return the names of the build's views, and of those that requests have needed since."""
+        held = self._held and (self._held.before or self._held)
+        names = chain(*self._imported.earlier, held.network.views.copy() if held else ())
+        return [name for name in names if name in VIEWS]
 
-    def _applied(self, overrides: Overrides) -> _Applied:
-        if (held := self._held) and held.overrides.digest == overrides.digest:
-            return held
+    def _only_awaits_changes(self, held: Applied, overrides: Overrides, keys: Collection[str]) -> bool:
+        """Return whether `held` differs from `overrides` only for people whose change was under way or still is."""
+        people = {*keys, *self._changing.copy().values()}
+        return bool(people and (changed := self._changed_people(held.overrides, overrides)) and changed <= people)
+
+    def _after(self, held: Applied | None, overrides: Overrides) -> Applied:
+        """Return the network with these overrides. It takes over those views of `held` that are still right."""
+        before = held and (held.before or held)
+        for known in (held, before):
+            if known and known.overrides.digest == overrides.digest:
+                return known
+        network = self._with(overrides, before)
+        if not (self.works_in_background and before and (changed := changed_people(before.overrides, overrides))):
+            return Applied(overrides, network)
+        stand_in = self._with(before.overrides, before, absent=changed)
+        derive_views(before.network, kept := _KEPT_IN_A_STAND_IN.intersection(self.views_in_use()))
+        stand_in.views |= {name: before.network.views[name] for name in kept}
+        return Applied(overrides, network, stand_in, before)
+
+    def _with(self, overrides: Overrides, before: Applied | None, absent: Collection[str] = ()) -> Network:
         unused = overrides.opted_out(self._imported)
         if self._unused is not None:  # Dropping more rows would outdate every stored view, so it waits for a build.
             unused = sorted({*unused} & {*self._unused})
-        earlier = dict(held.network.views) if held else None
-        return _Applied(overrides, with_overrides(self._imported, overrides, unused, earlier))
+        return with_overrides(self._imported, overrides, unused, before and dict(before.network.views), absent)
 
-    def _views_in_use(self) -> list[str]:
-        """Return the names of the build's views, and of those that requests have needed since."""
-        names = chain(*self._imported.earlier, self._held.network.views.copy() if self._held else ())
-        return [name for name in names if name in VIEWS]
+    def _replace(self, held: Applied | None, new: Applied) -> None:
+        try:
+            derive_views(new.stand_in or new.network, self.views_in_use() if new is not held else [])
+        finally:  # The next request that needs a failed view reports its error.
+            with self._applying:
+                if self._held is held and new is not held:  # Or else a newer change has been applied meanwhile.
+                    self._hold(new)
+
+    def _hold(self, new: Applied) -> None:
+        self._held = new
+        if new.stand_in:
+            self._background.submit(self._catch_up)
+
+    def _catch_up(self) -> None:
+        """Derive the newest network's views. Then only those who have changed something since need a stand-in."""
+        if (started := self._held) and started.stand_in:
+            try:
+                derive_views(started.network, self.views_in_use())
+            finally:  # Nobody may stay absent.
+                with self._deriving:
+                    held = self._held or started
+                    self._replace(held, self._after(Applied(started.overrides, started.network), held.overrides))
 
 
-def _digest_without(overrides: Overrides, keys: frozenset[str]) -> str:
-    others = ~pl.col("person").is_in(list(keys))
-    return replace(
-        overrides,
-        statuses=overrides.statuses.filter(others),
-        hidden=overrides.hidden.filter(others),
-        added=overrides.added.filter(others),
-        edits=overrides.edits.filter(others),
-    ).digest
+def derive_views(network: Network, names: Collection[str]) -> None:
+    for name in names:
+        network.view(name, VIEWS[name])

@@ -32,8 +32,12 @@ class ListPage:
 
 
 def list_pages(data: LiveData, query: Query, keys: Sequence[str]) -> list[ListPage | InputError]:
-    """Return the page of the member with each key, or why they cannot have it."""
-    network, model = data.built() if can_rank(data) else (data.network(), None)
+    """Return the page of the member with each key, or why they cannot have it.
+
+    While a server derives views for a member's change, that member is absent here. `Member.list_page` waits instead.
+    """
+    with data.without_waiting():
+        network, model = data.built() if can_rank(data) else (data.network(), None)
     readers: dict[str, int] = {}
     pages: dict[str, ListPage | InputError] = {}
     for key in keys:

@@ -105,7 +105,8 @@ class Member:
 
     def list_page(self, **options: Unpack[ListOptions]) -> ListPage:
         """Return the suggestions, with the filters and the banners that stand above them."""
-        (found,) = list_pages(self._data, query_of(options), [self.key])
+        with self._data.without_waiting(self.id):
+            (found,) = list_pages(self._data, query_of(options), [self.key])
         if isinstance(found, InputError):
             raise found
         return found
@@ -116,7 +117,8 @@ class Member:
 
         if not can_rank(self._data):
             return "Nothing but names is known of anybody yet. Add facts about yourself."
-        return None if self.suggestions(**options) else explain_empty(*self._ranker(options))
+        with self._data.without_waiting(self.id):
+            return None if self.suggestions(**options) else explain_empty(*self._ranker(options))
 
     def is_alone(self) -> bool:
         """Whether nobody else takes part."""
@@ -176,11 +178,13 @@ class Member:
             text: A name or a part of one, a few words, or a question.
             page: Which 30 people to return. The result's `total` counts them all.
         """
-        return results(*self._taking_part(), text, page)
+        with self._data.without_waiting(self.id):
+            return results(*self._taking_part(), text, page)
 
     def profile(self, candidate: str) -> Profile:
         """Of their groups, it has only one's own, and no sensitive one."""
-        network, other = self._other(candidate)
+        with self._data.without_waiting(self.id, candidate):
+            network, other = self._other(candidate)
         person, me = Person.at(network, other), key_taking_part(network, self.key)
         mine = texts_at(network["groups"]["name"], groups(network).of_person.row(me))
         facts = [
@@ -218,7 +222,8 @@ class Member:
         if not can_rank(self._data):
             self._other(candidate)
             return Explanation(self.person.id, candidate, "not-a-candidate", _TOO_LITTLE)
-        ranker, me = self._ranker(options)
+        with self._data.without_waiting(self.id, candidate):
+            ranker, me = self._ranker(options)
         found = explain(ranker, me, other := row_taking_part(ranker.network, candidate))
         shown = [share for share in found.shares if share.evidence]
         whole = sum(abs(share.share) for share in shown) or 1
@@ -268,7 +273,7 @@ class Member:
         model, network = self._data.snapshot().model, self._data.network()
         needed = {signal.name for signal in (SUBJECT, COMPLEMENT) if signal.has_data(network)}
         if model and model.method == "auto" and not needed.issubset(model.signal_names):
-            self._data.builder.build(None, {}, full=False)
+            self._data.build_again()
 
     def facts(self) -> list[Fact]:
         """One's own, hidden ones too. Papers, groups and a homepage are among them."""

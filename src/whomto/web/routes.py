@@ -19,11 +19,13 @@ JSON under /api. A GET must change nothing. Pages can have no inline script and 
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Security
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict
 
 from whomto.engine.candidates.query import ListOptions, query_of
+from whomto.errors import UnknownPersonError
 from whomto.members.list_pages import ListPage
 from whomto.members.member import Member
 from whomto.web.guard import ROUTE_CLASSES, Audience, cookie_of, csrf_token, new_cookie, principal_of, set_cookie
@@ -81,7 +83,10 @@ Page = Annotated[int, Query(ge=1, le=10**6)]
 
 async def list_page(request: Request, me: Member, options: ListOptions) -> ListPage:
     """`me.list_page`, together with whoever else is asking."""
-    return await request.app.state.lists(query_of(options), me)
+    try:
+        return await request.app.state.lists(query_of(options), me)
+    except UnknownPersonError:  # They may be absent only until their own change is ready. Others must not wait for it.
+        return await run_in_threadpool(me.list_page, **options)
 
 
 def render(request: Request, template: str, /, *, status_code: int = 200, **context: Any) -> HTMLResponse:

@@ -1,7 +1,7 @@
 """The network as people want it: without those who are out, without hidden facts, and with their own."""
 
 from collections import ChainMap
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
@@ -81,11 +81,27 @@ class Overrides:
         return (self.status_of_all(network) == "out").arg_true().to_list() if self.statuses.height else []
 
 
+def changed_people(before: Overrides, after: Overrides) -> frozenset[str] | None:
+    """Return the keys of those whose overrides differ, or None if something differs that concerns everybody."""
+    if before.opt_in != after.opt_in or not before.groups.equals(after.groups):
+        return None
+    pairs = ((getattr(before, table), getattr(after, table)) for table in ("statuses", "hidden", "added", "edits"))
+    differing = (set(old.iter_rows()) ^ set(new.iter_rows()) for old, new in pairs if not old.equals(new))
+    return frozenset(row[0] for rows in differing for row in rows)
+
+
 def with_overrides(
-    network: Network, overrides: Overrides, unused: Sequence[int] = (), earlier: Mapping[str, Derived] | None = None
+    network: Network,
+    overrides: Overrides,
+    unused: Sequence[int] = (),
+    earlier: Mapping[str, Derived] | None = None,
+    absent: Collection[str] = (),
 ) -> Network:
-    """Those who are `unused` lose all their rows too. Views that none of this touches are kept."""
-    if not overrides.digest and not AbsentNames(network.people):
+    """Those who are `unused` lose all their rows too. Views that none of this touches are kept.
+
+    The owners of the keys in `absent`, and whoever may be one of them, are left out whatever they have said.
+    """
+    if not (overrides.digest or absent or AbsentNames(network.people)):
         return network
     tables: dict[str, pl.DataFrame] = {}
     visible = Network(ChainMap(tables, network.tables), network.link_kind)  # type: ignore[arg-type]
@@ -124,6 +140,9 @@ def with_overrides(
                 tables[table], stamps[table] = kept, stamps.get(table, "") + _stamp(pl.DataFrame({"person": unused}))
     takes_part = overrides.status_of_all(network) == "in"
     active = pl.when("member").then(takes_part).otherwise(pl.col("active") & takes_part.fill_null(True))
+    if absent:
+        keys = pl.DataFrame({"person": list(absent)})
+        active &= ~_ROW.is_in([*_dense(network, keys)["person"], *_inherited(network, keys)["person"]])
     people = visible.people.with_columns(active=active).with_columns(eligible=pl.col("member") & pl.col("active"))
     tables["people"] = people.rechunk()
     tables |= (blanked := without_absent_names(visible))
