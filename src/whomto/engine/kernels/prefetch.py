@@ -6,6 +6,7 @@ about a quarter off the sparse kernels at 100,000 people, and changes no result.
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
@@ -35,9 +36,9 @@ _prefetch = intrinsic(_typed_prefetch)
 @kernel
 def prefetch_rows(matrix: Csr, rows: Array, start: int, end: int) -> None:
     """The beginning of each of the rows `rows[start:end]`."""
-    channels = matrix.values.shape[1]
+    is_plain = matrix.values.shape[1] == 1  # Of several channels, kernels read only a few entries.
     for i in range(start, end):
-        first = matrix.indptr[rows[i]]
-        for entry in range(first, min(matrix.indptr[rows[i] + 1], first + _AHEAD), _LINE):
-            _prefetch(matrix.indices, entry)
-            _prefetch(matrix.values, entry * channels)
+        first, last = matrix.indptr[np.uint32(rows[i])], matrix.indptr[np.uint32(rows[i]) + 1]
+        for ahead in range(0, _AHEAD, _LINE):  # As many steps for every row, so that none is mispredicted.
+            _prefetch(matrix.indices, min(first + ahead, last))
+            _prefetch(matrix.values, min(first + ahead, last) * is_plain)
