@@ -105,6 +105,35 @@ def test_leaving_a_programme_holds_when_two_rows_become_one(workspace):
     assert workspace.programmes.outlook("Coffee").people == 6
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_undoing_a_join_gives_each_their_own_rows_back(workspace, order):
+    def held(person):
+        data = workspace.member(person).data()
+        return {part: data.get(part) for part in ("feedback", "own_words", "seats")}
+
+    workspace.rounds.pair()
+    for person, verdict in (("ada", "not-interested"), ("hal", "interested")):
+        workspace.feedback(person, "ben", verdict, comment=f"Only {person} knows")
+        workspace.member(person).set_words(about=f"I am {person}")
+    workspace.feedback("hal", "ada", "knows")
+    workspace.feedback("cho", "hal", "not-interested")
+    before, token = [*map(held, ("ada", "hal", "cho"))], workspace.access.new_token("hal")
+    workspace.resolve("person", *["ada", "hal"][::order], True)
+    workspace.import_(people=STAFF.reverse())
+    workspace.resolve("person", "ada", "hal", None)
+    assert [*map(held, ("ada", "hal", "cho"))] == before
+    assert workspace.access.principal("token", token) is None
+
+
+def test_erasure_reaches_the_rows_that_are_kept_for_an_undo(workspace):
+    workspace.feedback("hal", "ben", "knows", comment="Through Fay Gill")
+    workspace.resolve("person", "ada", "hal", True)
+    workspace.forget("fay")
+    workspace.resolve("person", "ada", "hal", None)
+    assert (workspace.feedback("hal", "ben").verdict, workspace.feedback("hal", "ben").comment) == ("knows", None)
+    assert workspace.feedback("ada", "ben").verdict is None
+
+
 def test_the_whole_time_less_its_months_gives_no_small_figure_away(workspace):
     from whomto.introductions.round_log import RoundLog
 

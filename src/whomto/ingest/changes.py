@@ -20,6 +20,7 @@ from whomto.ingest.references import kept_with_owners
 from whomto.store.database import has_table
 from whomto.store.derived import ENGINE, open_network, save_network
 from whomto.store.feedback import adopt_unknown
+from whomto.store.joins import giving_back, remembering
 from whomto.store.person_rows import copy_protections, erase_rows, merge_rows
 from whomto.store.register import Register, write_register
 from whomto.store.store import Manifest, Store, StoredTable, pages_folder
@@ -40,6 +41,10 @@ class Edit:
     """For each key that is given up, the key that gets its rows."""
     splits: Mapping[str, str] = field(default_factory=dict)
     """For each new key, the key from which it is parted."""
+    labels: Mapping[str, bytes] = field(default_factory=dict)
+    """For each key in a merge that can be undone, the label under which its rows are remembered."""
+    owners: Mapping[bytes, str | None] = field(default_factory=dict)
+    """For both labels of a merge that is undone, the new key that gets those rows, or None if they stay."""
 
 
 @dataclass(frozen=True)
@@ -112,9 +117,11 @@ def commit(
     _drop_pages(store, before, after)
     with store.committing(manifest) as database:
         erase_rows(database, erased)
-        merge_rows(database, edit.merges)
-        copy_protections(database, edit.splits)
-        _end_access(database, before, after, edit.merges)
+        with remembering(database, edit.labels):
+            merge_rows(database, edit.merges)
+        with giving_back(database, edit.owners):
+            copy_protections(database, edit.splits)
+        _end_access(database, before, after, edit)
         if change.network:
             adopt_unknown(database, change.network, _loose_keys(after))
         database.execute("DROP TABLE IF EXISTS absentees")  # Format 2's, which the register now holds.
@@ -141,14 +148,14 @@ def _loose_keys(register: Register) -> list[str]:
     return named.filter(is_loose.all().over("key"))["key"].to_list()
 
 
-def _end_access(database: sqlite3.Connection, before: Register, after: Register, merges: Mapping[str, str]) -> None:
-    """End the links, sessions and tokens of whoever leaves or returns. A link that only opts somebody out stays."""
+def _end_access(database: sqlite3.Connection, before: Register, after: Register, edit: Edit) -> None:
+    """End the links, sessions and tokens of whoever leaves, returns or is parted. An opt-out link stays."""
     if has_table(database, "keys"):
         were, are = (register.records.filter("member")["key"].unique() for register in (before, after))
-        were = were.replace(merges)
+        were = were.replace(edit.merges)
         ended = pl.concat([were.filter(~were.is_in(are.implode())), are.filter(~are.is_in(were.implode()))])
         statement = "DELETE FROM keys WHERE kind != 'leave' AND person IN (SELECT value FROM json_each(?))"
-        database.execute(statement, [json.dumps(ended.to_list())])
+        database.execute(statement, [json.dumps([*ended, *edit.splits.values()])])
 
 
 def _drop_pages(store: Store, before: Register, after: Register) -> None:

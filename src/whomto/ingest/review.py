@@ -7,10 +7,11 @@ import polars as pl
 
 from whomto.errors import InputError, UnknownPersonError
 from whomto.ingest.changes import Edit
-from whomto.ingest.decisions import StoredDecision
+from whomto.ingest.decisions import StoredDecision, reviewed
 from whomto.ingest.duplicates import EARLIER, Pair, account_rows, with_people
-from whomto.ingest.linkage.records import IS_LISTED, Standing
-from whomto.store.register import Register
+from whomto.ingest.linkage.accounts import decided, fingerprints
+from whomto.ingest.linkage.records import IS_LISTED, Standing, digest
+from whomto.store.register import DOUBTS, Register
 
 
 def review_people(
@@ -29,16 +30,19 @@ def review_people(
     edit = Edit(register, with_people(accounts, decisions, rows, same))
     keys = accounts.select(pl.col("earlier").drop_nulls().first().over("person")).to_series()
     if same:
-        merges: dict[str, str] = {}
+        merges, labels = dict[str, str](), dict[str, bytes]()
+        prints, members = fingerprints(accounts), set(register.records.filter("was_member")["key"])
         for pair in ((one, other) for one, other in rows if other is not None):
             _refuse_two_of_one_list(accounts, *pair)
             kept, lost = (merges.get(keys[row], keys[row]) for row in sorted(pair))
             if kept != lost:
                 merges = {old: kept if key == lost else key for old, key in merges.items()} | {lost: kept}
-        return _merged(edit, merges)
+                if {kept, lost} <= members:  # Or else only one of them can have typed anything.
+                    labels |= {keys[one]: _label(prints[one], prints[other]) for one, other in (pair, pair[::-1])}
+        return _merged(replace(edit, labels=labels), merges)
     ((one, other),) = rows
     if other is not None and keys[one] == keys[other]:
-        return _parted(edit, accounts.row(max(one, other), named=True))
+        return _parted(edit, accounts, decisions, sorted((one, other)), same)
     ends = [keys[row] for row in (one, other) if row is not None]
     is_theirs = pl.col("other").is_in(ends) & (pl.col("key").is_in(ends) | (other is None))
     return replace(edit, register=_with_state(register, is_theirs, "open" if same is None else "different"))
@@ -69,15 +73,37 @@ def _merged(edit: Edit, merges: dict[str, str]) -> Edit:
     return replace(edit, register=replace(register, records=records, doubts=doubts), merges=merges)
 
 
-def _parted(edit: Edit, account: dict[str, object]) -> Edit:
-    """Give the account a key of its own. Nobody knows who made which choice, so what protects holds for both."""
-    register, key = edit.register, edit.register.new_keys(1)[0]
+def _label(own: tuple[str, ...], other: tuple[str, ...]) -> bytes:
+    """Return the label for one side of a decision, from the fingerprints of both."""
+    return digest(repr((own, other))).encode()
+
+
+def _parted(
+    edit: Edit, accounts: pl.DataFrame, decisions: list[StoredDecision], rows: list[int], same: bool | None
+) -> Edit:
+    """Give the second account a key of its own, and the rows that it had before a review joined the two.
+
+    Nobody knows who made which choice since then, so what protects holds for both.
+    """
+    register, key, account = edit.register, edit.register.new_keys(1)[0], accounts.row(rows[1], named=True)
+    nodes, owners = accounts["node"], dict[bytes, str | None]()
+    for decision, left, right in decided(accounts, reviewed(decisions).people):
+        if decision.same and right is not None and {nodes[left], nodes[right]} == {*nodes[rows]}:
+            sides = (
+                (decision.left, decision.right) if nodes[left] == account["node"] else (decision.right, decision.left)
+            )
+            owners = {_label(*sides): key, _label(*sides[::-1]): None}
     is_it = pl.int_range(pl.len()) == pl.lit(account["record"])
     records = register.records.with_columns(
         pl.when(is_it).then(pl.lit(key)).otherwise("key").alias("key"), pl.col("member", "was_member") & ~is_it
     )
-    splits = {key: str(account["earlier"])} if account["standing"] in (Standing.ATTENDEE, Standing.STAFF) else {}
-    return replace(edit, register=replace(register, records=records, issued=register.issued + 1), splits=splits)
+    is_listed, earlier = account["standing"] in (Standing.ATTENDEE, Standing.STAFF), account["earlier"]
+    # A chat account that waits for review again may still be the listed person's, so its protections hold for them.
+    doubt = pl.DataFrame([(earlier, key, None, "open")] * (same is None and not is_listed), DOUBTS, orient="row")
+    register = replace(
+        register, records=records, doubts=pl.concat([register.doubts, doubt]), issued=register.issued + 1
+    )
+    return replace(edit, register=register, splits={key: earlier} if is_listed else {}, owners=owners)
 
 
 def _settle_doubt(

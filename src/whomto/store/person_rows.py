@@ -6,6 +6,9 @@ from collections.abc import Collection, Mapping
 
 from whomto.store.checksum import columns_of
 
+UNJOINED = "unjoined_"
+"""What the name of a table starts with that holds rows from before a join (`store/joins.py`)."""
+
 _AMONG = "IN (SELECT value FROM json_each(?1))"
 # Where two people become one and only one row can stay, the row that protects them stays, or else the latest.
 _FIRST = {
@@ -92,7 +95,7 @@ def _merge(database: sqlite3.Connection, table: str, columns: list[str], ends: l
     database.execute(f'DELETE FROM "{table}" WHERE {touched}')
     for end in ends:
         database.execute(f"UPDATE merging SET {end} = coalesce((SELECT new FROM merges WHERE old = {end}), {end})")
-    is_two = "person IS NULL OR person IS NOT candidate" if len(ends) == 2 else "1"
+    is_two = "person IS NULL OR person IS NOT candidate" if len(ends) == 2 and not table.startswith(UNJOINED) else "1"
     order = ", ".join([*(_FIRST[column] for column in _FIRST if column in columns), "rowid"])
     database.execute(f'INSERT OR IGNORE INTO "{table}" SELECT * FROM merging WHERE {is_two} ORDER BY {order}')
     database.execute("DROP TABLE temp.merging")
