@@ -1,4 +1,4 @@
-"""A real `whomto serve` that is asked for list pages, while members answer and a new build is swapped in."""
+"""A real `whomto serve` that is asked for list pages, while members answer, change their data, and a build comes in."""
 
 import asyncio
 import random
@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
-from itertools import count, cycle
+from itertools import count, cycle, islice, takewhile
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -22,8 +22,8 @@ from whomto.web.guard import csrf_token
 TARGET, WRITES = 1000, 30
 """Requests a second."""
 _STEADY, _PATIENCE, _MOST_MEMBERS, _MOST_CONNECTIONS, _EAGER_READERS = 8, 30, 50_000, 900, 64
-_LONGEST_BUILD = 900
-_FLAT_OUT, _AT_TARGET = f"{_EAGER_READERS} readers who never wait", f"{TARGET:,} a second"
+_LONGEST_BUILD, _BESIDE_A_CHANGE = 900, 100
+_Form = dict[str, str]
 
 
 class _Answer(NamedTuple):
@@ -41,7 +41,7 @@ class _Client:
     def __init__(self, port: int) -> None:
         self._port, self._idle, self._slots = port, [], asyncio.Semaphore(_MOST_CONNECTIONS)
 
-    async def ask(self, session: str, path: str, form: dict[str, str] | None = None) -> tuple[int, bytes]:
+    async def ask(self, session: str, path: str, form: _Form | None = None) -> tuple[int, bytes]:
         body = urlencode(form | {"csrf": csrf_token(session)}) if form else ""
         request = (
             f"{'POST' if form else 'GET'} {path} HTTP/1.1\r\nHost: localhost\r\nCookie: whomto-80={session}\r\n"
@@ -66,41 +66,74 @@ class _Client:
 
 
 class _Load:
-    def __init__(self, port: int, sessions: dict[str, str]) -> None:
-        self.client, self.sessions = _Client(port), sessions
+    def __init__(self, port: int, sessions: dict[str, str], changers: dict[str, str]) -> None:
+        """`changers` are five people who only change their own data, each with the name of one of their groups."""
+        self.client, self.sessions, self._changers = _Client(port), sessions, changers
         self.answers: list[_Answer] = []
         self.lasted: dict[str, float] = {}
         self.saved: dict[tuple[str, str], tuple[str, str]] = {}
         """The verdict and comment on each pair that the server has confirmed."""
-        people = list(sessions)
+        self.changes: dict[str, list[float]] = {}
+        """For each change, how long its request took, and the member's own next list."""
+        people = [person for person in sessions if person not in changers]
         self._readers, self._goals = cycle(people), cycle(("discover", "connect"))
         self._pairs = ((people[n % len(people)], people[(n + 1 + n // len(people)) % len(people)]) for n in count())
 
-    async def run(self, swap: Callable[[], None]) -> None:
-        """Find the server's capacity, ask for the target, and then go on at half the capacity or the target."""
-        async with self._phase(_FLAT_OUT, 0):
+    async def find_capacity(self) -> float:
+        async with self._phase(f"{_EAGER_READERS} readers who never wait", 0):
             await asyncio.gather(*(self._read_until(time.perf_counter() + _STEADY) for _ in range(_EAGER_READERS)))
-        rate = min(sum(answer.kind == "list page" for answer in self.answers) / _STEADY / 2, TARGET)
-        async with self._phase(_AT_TARGET, TARGET):
+        return sum(answer.kind == "list page" for answer in self.answers) / _STEADY
+
+    async def at_target(self, swap: Callable[[], None]) -> None:
+        async with self._phase(f"{TARGET:,} a second", TARGET):
             await asyncio.sleep(_STEADY)
-        async with self._phase("steady", rate):
-            await asyncio.sleep(_STEADY)
-        async with self._phase("import and build", rate):
+        async with self._phase("the same, during an import and a build", TARGET):
             await asyncio.to_thread(swap)
-        async with self._phase("the new build comes in", rate):
+        async with self._phase("the same, as the new build comes in", TARGET):
             await asyncio.sleep(_STEADY)
 
+    async def around(self, capacity: float) -> None:
+        async with self._phase("twice the first rate", 2 * capacity):
+            await asyncio.sleep(_STEADY)
+        async with self._phase("half the first rate, just after that", capacity / 2):
+            await asyncio.sleep(_STEADY)
+        async with self._phase("the same, while a member pauses and returns in a loop", capacity / 2):
+            end, session = time.perf_counter() + _STEADY, self.sessions[list(self._changers)[-1]]
+            for status in takewhile(lambda _: time.perf_counter() < end, cycle(("paused", "in"))):
+                await self.client.ask(session, "/me/status", {"status": status})
+
+    async def beside_changes(self) -> None:
+        """Make one change after another, while others ask for their lists."""
+        people = list(self._changers)
+        changes = {
+            "an opt-out": ("/me/status", {"status": "out"}),
+            "a hidden group": ("/me/facts", {"do": "hide", "relation": "group", "entity": self._changers[people[1]]}),
+            "an added fact": ("/me/facts", {"do": "add", "relation": "education", "entity": "Open University"}),
+            "a new job title": ("/me/words", {"title": "Beekeeper"}),
+        }
+        for person, (name, (path, form)) in zip(people, changes.items(), strict=False):
+            async with self._phase(name, _BESIDE_A_CHANGE, writes=0):
+                times, session = [time.perf_counter()], self.sessions[person]
+                for status, request in ((303, (path, form)), (200, ("/",))):
+                    check((await self.client.ask(session, *request))[0] == status, f"{name} succeeds")
+                    times.append(time.perf_counter())
+                await asyncio.sleep(_STEADY / 2)  # The server may still be deriving views.
+            self.changes[name] = list(np.diff(times))
+
     @asynccontextmanager
-    async def _phase(self, name: str, rate: float) -> AsyncIterator[None]:
-        """Send `rate` list requests a second, and the writes, during the block. Then wait for all the answers."""
+    async def _phase(self, name: str, rate: float, writes: float = WRITES) -> AsyncIterator[None]:
+        """Send `rate` list requests a second, and the `writes`, during the block. Then wait for all the answers."""
         self.phase, start = name, time.perf_counter()
         async with asyncio.TaskGroup() as tasks:
-            rates = {self._list: rate, self._write: WRITES}
+            rates = {self._list: rate, self._write: writes}
             senders = [tasks.create_task(_at_rate(each, tasks, request)) for request, each in rates.items() if each]
             yield
             for sender in senders:
                 sender.cancel()
         self.lasted[name] = time.perf_counter() - start
+
+    def times(self, phase: str, kind: str, status: int = 200) -> list[float]:
+        return [answer.seconds for answer in self.answers if answer[:3] == (phase, kind, status)]
 
     async def _read_until(self, end: float) -> None:
         while (now := time.perf_counter()) < end:
@@ -139,6 +172,9 @@ def run(bench: Bench) -> None:
     members = members.filter(~members["person"].is_in(leavers.to_list())).head(_MOST_MEMBERS)
     sessions = dict(zip(members["person"], workspace.access._issue("session", list(members["key"]), 1), strict=True))
 
+    groups = ((person, workspace.member(person).filters().groups) for person in reversed(sessions))
+    changers = dict(islice(((person, names[0]) for person, names in groups if names), 5))
+
     def swap() -> None:
         whomto(folder, "import", tomorrow, "--threads", bench.threads)
         end = time.perf_counter() + _LONGEST_BUILD
@@ -146,36 +182,59 @@ def run(bench: Bench) -> None:
             check(time.perf_counter() < end, "the server builds on the new import")
             time.sleep(0.2)
 
-    async def drive(port: int) -> tuple[_Load, int]:
-        await (load := _Load(port, sessions)).run(swap)
+    async def drive(port: int) -> tuple[_Load, float, int]:
+        load, start = _Load(port, sessions, changers), sum(server.cpu_times()[:2])
+        capacity = await load.find_capacity()
+        spent = (sum(server.cpu_times()[:2]) - start) / (capacity * _STEADY)
+        await load.at_target(swap)
+        await load.beside_changes()
+        await load.around(capacity)
         new_hire = f"/person?{urlencode({'id': hires[0]})}"
-        return load, (await load.client.ask(sessions[members["person"][0]], new_hire))[0]
+        return load, spent, (await load.client.ask(sessions[members["person"][0]], new_hire))[0]
 
     with serving(folder, bench.threads) as (port, server):
-        start = sum(server.cpu_times()[:2])
-        load, new_hire = uvloop.run(drive(port))
-        spent, memory = sum(server.cpu_times()[:2]) - start, server.memory_info().rss
+        load, spent, new_hire = uvloop.run(drive(port))
+        memory = server.memory_info().rss
     stored = {row[:2]: row[2:4] for row in workspace._data.feedback.rows().iter_rows()}
     keys = dict(members["person", "key"].iter_rows())
     lost = sum(stored.get((keys[one], keys[other])) != saved for (one, other), saved in load.saved.items())
     statuses = Counter(answer.status for answer in load.answers)
     note = (
         f"{len(sessions):,} members take turns, half of them to discover. Times are of the requests that were served. "
-        f"Writes lost: {lost} of {len(load.saved):,}. The server took {duration(spent / statuses[200])} of CPU time "
-        f"for each request that it served, and {memory / 1e6:,.0f} MB."
+        f"Writes lost: {lost} of {len(load.saved):,}. At the first rate, the server took {duration(spent)} of CPU time "
+        f"for each page, writes included. It ended with {memory / 1e6:,.0f} MB."
     )
-    header = ["request", "sent", "refused with 503", "served a second", "median", "99th percentile", "slowest"]
-    table(f"List pages and {WRITES} writes a second over HTTP, {bench.people:,} people", header, _rows(load), note)
+    header = ["load", "pages a second", "median", "99th percentile", "refused with 503", "99% of refusals"]
+    title = f"List pages and {WRITES} writes a second over HTTP, {bench.people:,} people"
+    table(title, [*header, "99% of writes", "writes refused"], _load_rows(load), note)
+    header = ["change", "its request", "their own next list", "others' median", "others' slowest"]
+    table(f"One member's change, while others ask for {_BESIDE_A_CHANGE} lists a second", header, _change_rows(load))
     check(set(statuses) <= {200, 503}, f"no request fails (statuses, with 0 for no answer: {dict(statuses)})")
     check(not lost, "no write is lost")
     check(new_hire == 200, "the new build is live")
 
 
-def _rows(load: _Load) -> Iterator[list[str]]:
-    for kind in ("list page", "verdict"):
-        for phase, lasted in load.lasted.items():
-            these = [answer for answer in load.answers if (answer.phase, answer.kind) == (phase, kind)]
-            served = [answer.seconds for answer in these if answer.status == 200]
-            counts = len(these), sum(answer.status == 503 for answer in these), round(len(served) / lasted)
-            times = map(duration, np.percentile(served, [50, 99, 100])) if served else [""] * 3
-            yield [f"{kind}, {phase}", *(f"{number:,}" for number in counts), *times]
+def _load_rows(load: _Load) -> Iterator[list[str]]:
+    for phase, lasted in load.lasted.items():
+        if phase not in load.changes:
+            served, refused = load.times(phase, "list page"), load.times(phase, "list page", 503)
+            share = f"{len(refused) / (len(served) + len(refused)):.1%}" if refused else "none"
+            pages = [
+                f"{len(served) / lasted:,.0f}",
+                _within(served, 50),
+                _within(served, 99),
+                share,
+                _within(refused, 99),
+            ]
+            writes = [_within(load.times(phase, "verdict"), 99), f"{len(load.times(phase, 'verdict', 503))}"]
+            yield [phase, *pages, *writes]
+
+
+def _change_rows(load: _Load) -> Iterator[list[str]]:
+    for name, own in load.changes.items():
+        others = load.times(name, "list page")
+        yield [name, *map(duration, own), _within(others, 50), _within(others, 100)]
+
+
+def _within(seconds: list[float], percentile: int) -> str:
+    return duration(np.percentile(seconds, percentile)) if seconds else ""

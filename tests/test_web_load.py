@@ -1,8 +1,10 @@
 """The server past its capacity, and beside members who keep changing their data."""
 
+import asyncio
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from web import import_staff, serving
@@ -22,6 +24,7 @@ def site(tmp_path):
 def test_a_full_server_refuses_at_once_but_lets_people_leave(site, monkeypatch):
     ada, ben, cho = site.api("ada"), site.member("ben"), site.api("cho")
     monkeypatch.setattr(shedding, "MOST_AT_ONCE", 2)
+    monkeypatch.setattr(shedding, "MOST_WHEN_OVERLOADED", 2)
     started, release = threading.Semaphore(0), threading.Event()
     monkeypatch.setattr(Member, "known", lambda me: (started.release(), release.wait(60), [])[-1])
     with ThreadPoolExecutor() as pool:
@@ -31,6 +34,7 @@ def test_a_full_server_refuses_at_once_but_lets_people_leave(site, monkeypatch):
             page, call = ben.get("/"), cho.get("/api/recommend")
             assert [(each.status_code, each.headers["retry-after"]) for each in (page, call)] == [(503, "3")] * 2
             assert call.json()["detail"] in page.text and "content-security-policy" in page.headers
+            assert cho.put("/api/me/words", json={"title": "Cook"}).status_code == 200
             assert cho.put("/api/me/status", json={"status": "out"}).json()["status"] == "out"
             assert ben.post("/me/status", data={"status": "paused"}, follow_redirects=False).status_code == 303
             assert ben.get("/healthz").status_code == 200
@@ -38,6 +42,26 @@ def test_a_full_server_refuses_at_once_but_lets_people_leave(site, monkeypatch):
             release.set()
         assert [each.result().status_code for each in waiting] == [200, 200]
     assert ada.get("/api/recommend").status_code == 200
+
+
+def test_a_rush_may_queue_but_a_lasting_overload_keeps_the_queue_short(monkeypatch):
+    statuses = []
+
+    async def send(message):
+        statuses.append(message.get("status"))
+
+    async def app(scope, receive, send):
+        await asyncio.sleep(0)
+        await send({"status": 200})
+
+    async def served(count, at):
+        monkeypatch.setattr(shedding, "time", SimpleNamespace(monotonic=lambda: at))
+        statuses.clear()
+        await asyncio.gather(*(shed({"type": "http", "method": "GET", "path": "/"}, None, send) for _ in range(count)))
+        return statuses.count(200)
+
+    shed, rushes = shedding.Shedding(app), [(400, 0), (600, 0), (400, 0.5), (400, 1.2), (400, 3)]
+    assert [asyncio.run(served(*rush)) for rush in rushes] == [400, 500, 150, 150, 400]
 
 
 def test_slow_senders_and_failed_requests_hold_no_place(site, monkeypatch):

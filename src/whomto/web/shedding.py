@@ -1,5 +1,6 @@
 """Load shedding: past its capacity the server refuses at once, so that no queue grows without bound."""
 
+import time
 from collections import Counter
 
 from fastapi import Request, Response
@@ -9,7 +10,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from whomto.web.guard import is_api
 
 MOST_AT_ONCE = 500
-"""How many requests may be waiting or at work. At full speed that is a second or two of work."""
+"""How many requests of one kind may be waiting or at work. That is room for a rush, such as after a talk."""
+MOST_WHEN_OVERLOADED = 150
+"""The same, shortly after one was refused. A long queue would then only make every answer late."""
+_OVERLOADED_SECONDS = 1
 
 _BUSY = "whomto is very busy right now, so nothing was done. Try again in a few seconds."
 _PAGE = (
@@ -19,7 +23,6 @@ _PAGE = (
 """No template, since filling one would wait for a thread as the refused request would have."""
 _RETRY = {"Retry-After": "3"}
 _URGENT = ("/me/status", "/api/me/status", "/leave/", "/healthz")
-"""These have as many places of their own, so that no crowd of readers keeps somebody from leaving."""
 
 
 class Shedding:
@@ -27,19 +30,22 @@ class Shedding:
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
-        self._taken: Counter[bool] = Counter()
+        self._taken: Counter[str] = Counter()
+        self._overloaded_until: dict[str, float] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        is_urgent = scope["path"].startswith(_URGENT)
-        if self._taken[is_urgent] >= MOST_AT_ONCE:
+        kind, now = _kind(scope), time.monotonic()
+        is_overloaded = now < self._overloaded_until.get(kind, 0)
+        if self._taken[kind] >= (MOST_WHEN_OVERLOADED if is_overloaded else MOST_AT_ONCE):
+            self._overloaded_until[kind] = now + _OVERLOADED_SECONDS
             return await _busy(Request(scope))(scope, receive, send)
         places = 0
 
         def hold(wanted: bool) -> None:
             nonlocal places
-            self._taken[is_urgent] += wanted - places
+            self._taken[kind] += wanted - places
             places = wanted
 
         async def receive_without_place() -> Message:
@@ -57,6 +63,13 @@ class Shedding:
             return await self.app(scope, receive_without_place, send_without_place)
         finally:
             hold(False)
+
+
+def _kind(scope: Scope) -> str:
+    """Each kind has places of its own, so that no crowd of readers keeps somebody from answering, or from leaving."""
+    if scope["path"].startswith(_URGENT):
+        return "urgent"
+    return "read" if scope["method"] in ("GET", "HEAD") else "write"
 
 
 def _busy(request: Request) -> Response:
