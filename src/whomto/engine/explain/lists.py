@@ -38,24 +38,44 @@ def lists(ranker: Ranker, people: Array) -> Iterator[tuple[int, pl.DataFrame]]:
 
 def suggestions(ranker: Ranker, people: Array) -> tuple[Pairs, Array, Array]:
     """Return the list of each of ascending `people`: the pairs, their scores from 0 to 1, and their reasons."""
-    listed = listed_for(ranker, people)
-    return listed.pairs, ranker.model.scale.apply(listed.scores), reasons_in_list(ranker, listed)
+    scored, k = ranker.score(ranker.candidates(people)), ranker.query.k
+    # Most people's best k all have a reason. Wording those at once spares a look for ties beforehand.
+    listed = best = within_limits(ranker, _best_with_room(ranker, scored, k if ranker.query.subject is None else 0))
+    worded = first_worded = reasons_in_list(ranker, best)
+    if (short := _short(ranker, people, best, worded.astype(bool))).size:
+        rest = listed_for(ranker, short, scored.where(np.isin(scored.pairs.person, short)))
+        listed = Ranked.joined(best.where(~np.isin(best.pairs.person, short)), rest)
+        _, known, first = np.intersect1d(listed.pairs.keys(), best.pairs.keys(), True, return_indices=True)
+        new, worded = np.delete(np.arange(listed.pairs.size), known), np.empty(listed.pairs.size, object)
+        worded[known], worded[new] = first_worded[first], reasons_in_list(ranker, listed.take(new))
+    return listed.pairs, ranker.model.scale.apply(listed.scores), worded
 
 
-def listed_for(ranker: Ranker, people: Array) -> Ranked:
+def listed_for(ranker: Ranker, people: Array, scored: Ranked | None = None) -> Ranked:
     """Return the list of each of ascending `people`, before its reasons are worded."""
-    network, k = ranker.network, ranker.query.k
-    scored = ranker.score(ranker.candidates(people))
+    scored, k = scored or ranker.score(ranker.candidates(people)), ranker.query.k
     # For most people the best few have enough reasons, so the other candidates need not be looked at.
-    best = top_pairs(scored.pairs, np.where(ranker.has_room(scored), scored.scores, -np.inf), k + _SPARE)
-    found = scored.take(best)
-    found = found.where(ranker.has_room(found) & _may_be_listed(ranker, found))
-    is_full = np.bincount(found.pairs.person, minlength=network.size)[people] >= k
-    if (short := people[~(is_full & np.isin(people, found.pairs.person[ranker.may_lead(found)]))]).size:
+    found = _best_with_room(ranker, scored, k + _SPARE)
+    usable = _may_be_listed(ranker, found)
+    short, found = _short(ranker, people, found, usable), found.where(usable)
+    if short.size:
         rest = with_reasons(ranker, short, scored.where(np.isin(scored.pairs.person, short)))
         found = Ranked.joined(found.where(~np.isin(found.pairs.person, short)), rest)
     found = within_limits(ranker, found)
     return found.where(found.pairs.places() < k)
+
+
+def _best_with_room(ranker: Ranker, scored: Ranked, most: int) -> Ranked:
+    has_room = ranker.has_room(scored)
+    best = top_pairs(scored.pairs, np.where(has_room, scored.scores, -np.inf), most)
+    return scored.take(best[has_room[best]])
+
+
+def _short(ranker: Ranker, people: Array, found: Ranked, usable: Array) -> Array:
+    """Return those whose `usable` pairs do not fill a list, or hold nobody who may head it."""
+    person = found.pairs.person
+    is_full = np.bincount(np.searchsorted(people, person[usable]), minlength=len(people)) >= ranker.query.k
+    return people[~(is_full & np.isin(people, person[usable & ranker.may_lead(found)]))]
 
 
 def _may_be_listed(ranker: Ranker, ranked: Ranked) -> Array:
