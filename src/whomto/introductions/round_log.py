@@ -225,13 +225,6 @@ class RoundLog:
         """Return whether `person` says so of any round."""
         return any(answer.met for pair, answer in self.answers(person=person).items() if pair[2] == candidate)
 
-    def drop_met(self, person: str, candidate: str) -> None:
-        said = self.answers(person=person)
-        if rows := [pair for pair, answer in said.items() if answer.met and pair[2] == candidate]:
-            with changing(self._path, *_TABLES) as database:
-                for table in ("meetings", "meeting_details"):
-                    database.executemany(f"DELETE FROM {table} WHERE (round, person, candidate) = (?, ?, ?)", rows)
-
     @contextmanager
     def adding(
         self, seats: pl.DataFrame, programme: Programme, slots: Sequence[int], published: bool, due: int | None

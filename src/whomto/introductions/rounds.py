@@ -271,11 +271,6 @@ class Rounds:
         elif earlier.met and verdict == "knows" and not self._log.have_met(me, other):
             feedback.record(me, other, before or "clear", None)
 
-    def undo_met(self, person: Reference, candidate: Reference) -> None:
-        """Take back every answer of `person` that they met `candidate`. It leaves their verdict as it is."""
-        network = self._data.network()
-        self._log.drop_met(key_at(network, find(network, person)), key_at(network, find(network, candidate)))
-
     def _check_previews(self, programme: Programme, count: int, people: int) -> None:
         drafts = sum(not each.published and each.programme.id == programme.id for each in self._log.records())
         if drafts + count > (most := max((people - 1) // 2, 1)):

@@ -11,7 +11,6 @@ from whomto.engine.explain.why import Explanation
 from whomto.engine.graph.people import Person
 from whomto.members.finding import Found
 from whomto.members.member import Card, Fact, Filters, Member, OwnWords, Profile
-from whomto.web.answering import save_answer
 from whomto.web.pacing import change_status, count_edit
 from whomto.web.routes import Me, Page, Strict, list_page, router
 
@@ -147,9 +146,9 @@ def answered(me: Me) -> list[Card]:
 
 
 @people.post("/feedback/{candidate:path}")
-def feedback(request: Request, me: Me, candidate: str, answer: Answer) -> Card:
+def feedback(me: Me, candidate: str, answer: Answer) -> Card:
     """Give a verdict on somebody, a comment or both. The verdict `clear` undoes one."""
-    return save_answer(request, me, candidate, answer.verdict, answer.comment, answer.share_address)
+    return me.feedback(candidate, answer.verdict, comment=answer.comment, share_address=answer.share_address)
 
 
 @mine.get("")

@@ -7,7 +7,7 @@ from fastapi import Form, Query, Request, Response
 
 from whomto.members.finding import PAGE, Results
 from whomto.members.member import Card, Member
-from whomto.web.answering import answered_in_place, save_answer
+from whomto.web.answering import answered_in_place
 from whomto.web.card_lists import not_in, page_of_cards
 from whomto.web.connections import connections
 from whomto.web.facts import by_relation
@@ -52,7 +52,7 @@ def answer(
     new_comment = "" if is_undo else None if verdict and comment == shown else comment
     draft = comment if verdict and comment and (is_undo or comment != shown) else None  # Its field stays open.
     with workspace.read_once():
-        card = save_answer(request, me, candidate, verdict, new_comment, share_address)
+        card = me.feedback(candidate, verdict, comment=new_comment, share_address=share_address)
         if in_place:
             return answered_in_place(request, me, card, back, commented=not verdict, draft=draft)
     path, _, query = back.partition("?")
