@@ -8,8 +8,11 @@ import signal
 import sqlite3
 import sys
 import threading
+import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
+from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 from unittest.mock import patch
@@ -17,8 +20,10 @@ from unittest.mock import patch
 import polars as pl
 import pytest
 from networks import table
+from slack_server import slack  # noqa: F401
 from smtp import inbox, serve  # noqa: F401
 from stored import NAMES, filled, staff, state, typed
+from test_slack_sync import staff_list
 
 from whomto import WhomtoError, Workspace, WorkspaceError
 from whomto.engine.kernels.compiling import kernel
@@ -52,10 +57,13 @@ OTHER_WRITERS = {
 }
 """These make one small change each, so that only kills are tried on them."""
 KILLED = WRITERS | OTHER_WRITERS
-KILLS = -(-1000 // (len(KILLED) + 2)) if ALL else 1
+KILLS = -(-1000 // (len(KILLED) + 6)) if ALL else 1
 FURTHER = {
     "migrate": lambda workspace: workspace.build(),
     "mail": lambda workspace: workspace.mail.round(send=True),
+    "sync": lambda workspace: workspace.sync("slack"),
+    "schedule": lambda workspace: workspace.scheduler.run(),
+    "restore": lambda workspace: None,  # Opening it does the work.
 }
 READERS = {
     "recommend": lambda workspace: workspace.recommend_all(),
@@ -138,16 +146,28 @@ def exit_code(work, *given):
     return child.exitcode
 
 
+def killer(writer, path):
+    """Run the writer to its end on `path`. Gives a function that kills it at a random step on another workspace."""
+    draw, steps = random.Random(writer), count()
+    with_steps(lambda: next(steps), lambda: (KILLED | FURTHER)[writer](Workspace(path)))
+    last = next(steps)
+
+    def kill(path):
+        given = path, writer, draw.randrange(last), draw.uniform(0, 0.002)
+        assert exit_code(with_environment, dict(os.environ), killed, *given) == -signal.SIGKILL
+        return path
+
+    return kill
+
+
 @posix
 @pytest.mark.parametrize("writer", KILLED)
 def test_a_kill_leaves_the_old_workspace_or_the_new(copy, writer):
-    draw, steps, old = random.Random(writer), count(), state(done := copy())
-    with_steps(lambda: next(steps), lambda: KILLED[writer](Workspace(done)))
-    new, last = state(done), next(steps)
+    old = state(done := copy())
+    kill, new = killer(writer, done), state(done)
     assert new != old
     for _ in range(KILLS):
-        path = copy()
-        assert exit_code(killed, path, writer, draw.randrange(last), draw.uniform(0, 0.002)) == -signal.SIGKILL
+        kill(path := copy())
         assert state(path) in (old, new)
         assert shown(path) <= shown(done) | {"Dev Rao", "Eve Novak"}
         KILLED[writer](Workspace(path))
@@ -161,26 +181,91 @@ def test_a_killed_migration_loses_nothing(tmp_path):
         shutil.unpack_archive(Path(__file__).parent / "formats" / "2.zip", tmp_path / name)
         return tmp_path / name / "workspace"
 
-    draw, steps, done = random.Random(0), count(), unpacked("done")
-    with_steps(lambda: next(steps), lambda: FURTHER["migrate"](Workspace(done)))
-    last = next(steps)
+    kill = killer("migrate", done := unpacked("done"))
     for number in range(KILLS):
-        path = unpacked(str(number))
-        assert exit_code(killed, path, "migrate", draw.randrange(last), draw.uniform(0, 0.002)) == -signal.SIGKILL
+        kill(path := unpacked(str(number)))
         assert shown(path) == shown(done) and state(path) == state(done)
 
 
+def all_arrived_and_at_most_one_twice(messages, expected):
+    return not Counter(expected) - Counter(messages) and len(messages) <= len(expected) + 1
+
+
 @posix
-def test_a_killed_mailing_sends_nothing_twice_and_misses_at_most_the_mail_in_flight(copy, inbox):
-    draw, steps, done = random.Random(0), count(), copy()
-    with_steps(lambda: next(steps), lambda: FURTHER["mail"](Workspace(done)))
-    everybody, last = set(inbox.take()), next(steps)
+def test_a_killed_mailing_loses_no_mail_and_repeats_only_the_one_in_flight(copy, inbox):
+    kill, everybody = killer("mail", copy()), list(inbox.take())
     assert len(everybody) == 4
     for _ in range(KILLS):
-        given = (path := copy()), "mail", draw.randrange(last), draw.uniform(0, 0.002)
-        assert exit_code(with_environment, dict(os.environ), killed, *given) == -signal.SIGKILL
-        FURTHER["mail"](Workspace(path))
-        assert len(everybody - set(inbox.take())) <= 1  # `take` checks that nobody has two.
+        inbox.raw = []
+        FURTHER["mail"](Workspace(kill(copy())))
+        assert all_arrived_and_at_most_one_twice(inbox.people, everybody)
+
+
+@pytest.fixture
+def on_slack(slack, tmp_path):
+    """Gives copies of a workspace that has been synced, and whose Slack has changed since."""
+    ids, slack.has_limits = slack.fill(8, messages_each=2), False
+    (workspace := Workspace(tmp_path / "synced")).sync("slack")
+    workspace.import_(people=staff_list(slack, ("No Account", "none@example.org")))
+    workspace.settings(url="https://whomto.example.org")
+    workspace.programmes.create("Coffee", starts=datetime.now(UTC).replace(tzinfo=None), timezone="UTC", on=True)
+    for pair in (ids[:2], ids[1::-1]):
+        workspace.feedback(*(slack.users[one]["profile"]["email"] for one in pair), "interested")
+    slack.say("team-0", ids[2], f"<@{ids[5]}>")
+    slack.users[ids[7]]["profile"]["title"] = "Chef"
+    numbers = count()
+    return lambda: shutil.copytree(workspace.path, tmp_path / str(next(numbers)))
+
+
+@posix
+def test_a_killed_sync_leaves_the_old_data_or_the_new(on_slack):
+    def held(path):
+        tables, _, rows = state(path)
+        return tables, rows | {"slack_sync": len(rows["slack_sync"])}  # It has the time of the sync.
+
+    old = held(done := on_slack())
+    kill, new = killer("sync", done), held(done)
+    assert new != old
+    for _ in range(KILLS):
+        kill(path := on_slack())
+        assert held(path) in (old, new)
+        FURTHER["sync"](Workspace(path))
+        assert held(path) == new
+
+
+@posix
+def test_a_killed_scheduler_makes_one_round_and_loses_no_message(on_slack, slack, inbox):
+    def sent():
+        return [*inbox.people, *((*post.to, post.arguments["text"]) for post in slack.posts)]
+
+    kill, expected = killer("schedule", done := on_slack()), sent()
+    assert inbox.people == ["NONE"] and {len(post.to) for post in slack.posts} >= {1, 2}
+    assert sum("both want to meet" in message[-1] for message in expected) == 2
+    for _ in range(KILLS):
+        inbox.raw, slack.posts = [], []
+        kill(path := on_slack())
+        assert not any(task.problem for task in FURTHER["schedule"](Workspace(path)))
+        assert typed(path)["seats"] == typed(done)["seats"]
+        assert all_arrived_and_at_most_one_twice(sent(), expected)
+
+
+@posix
+def test_kills_while_the_journal_is_written_or_read_undo_no_choice(whole, tmp_path):
+    def reset(folder, earlier):
+        shutil.rmtree(folder)
+        return shutil.copytree(earlier, folder)
+
+    workspace = Workspace(path := shutil.copytree(whole, (home := tmp_path / "home") / "workspace"))
+    backup = workspace.backup(tmp_path / "backup")
+    workspace.forget("Dev Rao")
+    start = shutil.copytree(home, tmp_path / "start")
+    kill_opt_out = killer("opt out", path)
+    kill_restore = killer("restore", reset(path, backup))
+    for _ in range(KILLS):
+        reset(home, start)
+        before = typed(kill_opt_out(path))["statuses"]
+        kill_restore(reset(path, backup))
+        assert "Dev Rao" not in shown(path) and typed(path)["statuses"] == before
 
 
 @posix
@@ -315,6 +400,18 @@ def test_several_damaged_sources_do_not_each_ask_for_the_other(copy):
     shutil.rmtree((path := copy()) / "data")
     with pytest.raises(WorkspaceError, match=r"slack.*copy choices\.sqlite"):
         Workspace(path).build(full=True)
+
+
+def test_silent_decay_of_a_build_is_found_within_a_day_and_the_scheduler_mends_it(copy, monkeypatch):
+    monkeypatch.setattr("whomto.store.derived._last_change", lambda _: b"Decay changes no time.")
+    lists = Workspace(path := copy()).recommend_all()
+    (file,) = path.glob("data/build-*/arrays.npy")
+    file.write_bytes(file.read_bytes()[:-1] + b"!")
+    monkeypatch.setattr(time, "time", lambda now=time.time: now() + 86_401)
+    with pytest.raises(WorkspaceError, match="build --full"):
+        Workspace(path).people()
+    Workspace(path).scheduler.run()
+    assert not file.exists() and Workspace(path).recommend_all().equals(lists)
 
 
 def test_a_changed_manifest_is_refused_or_means_the_same(copy):

@@ -23,6 +23,8 @@ from whomto.web.routes import BODY_LIMIT
 
 ANYBODY = {"/healthz", "/static/{name}", "/sign-in", "/sign-out", "/link/{key}", "/leave/{key}"}
 ANYBODY |= {"/oidc/start", "/oidc/callback", "/session", "/link/{key}/met"}
+MEMBERS = {"ada", "ben", "opted out"}
+ROLES = {"ada": "ada", "ben": "ben", "opted out": "cho", "leaver": "fay", "admin": None}
 SIGNED_IN = "/tokens", "/api/tokens", "/api/docs", "/api/openapi.json"
 
 
@@ -35,15 +37,16 @@ def site(tmp_path):
 def routes_of(site):
     """Every method and path that the app has, with who may use it. That goes by the path, not by what it declares."""
     for route in iter_route_contexts(web_app.routed_app(site.workspace).routes):
-        allowed = {"admin"} if route.path.startswith(("/admin", "/api/admin")) else {"ada", "ben"}
+        allowed = {"admin"} if route.path.startswith(("/admin", "/api/admin")) else MEMBERS
         if route.path.startswith(SIGNED_IN):
-            allowed = {"ada", "ben", "admin"}
+            allowed = {*MEMBERS, "admin"}
         for method in route.methods:
             yield method, route.path, None if route.path in ANYBODY else allowed
 
 
-def filled(path, value="ada"):
-    return re.sub(r"{[^}]*}", value, path)
+def filled(path):
+    """With a round, a programme and a person that exist, so that a route which lets one in does its work."""
+    return re.sub(r"{[^}]*}", "ada", path.replace("{number}", "1")) + "?id=ada&candidate=ada&person=ada"
 
 
 def turned_away(response):
@@ -53,22 +56,26 @@ def turned_away(response):
     return response.status_code == 401 or (response.status_code == 403 and "This is for" in response.text)
 
 
-def test_every_route_as_everybody(site):
-    clients = {"nobody": site.anonymous(), "ada": site.member("ada"), "ben": site.member("ben"), "admin": site.admin()}
+def test_every_route_as_everybody(site, tmp_path):
+    clients = {who: site.member(person) for who, person in ROLES.items()} | {"nobody": site.anonymous()}
     clients["ada"].post("/api/feedback/ben", json={"verdict": "interested", "comment": "Ada's-secret"})
     clients["ada"].post("/tokens", data={"label": "Ada's-secret"})
     assert "-secret" in clients["ada"].get("/api/feedback").text
-    routes = [route for route in routes_of(site) if route[2]]
-    assert len(routes) > 20
+    site.workspace.programmes.create("Coffee")
+    site.workspace.rounds.pair()
+    site.workspace.member("cho").set_status("out")
+    import_staff(tmp_path, STAFF.replace("fay,Fay Lund,shared@example.org,Legal,dev/1\n", ""))
+    routes = list(routes_of(site))
+    assert len(routes) > 100 and {path for _, path, allowed in routes if not allowed} == ANYBODY
     for method, path, allowed in routes:
         for who, client in clients.items():
             # Without its CSRF token, a change that is allowed stops at the guard's next step.
-            headers = {"X-CSRF-Token": "wrong"} if who in allowed else {}
+            headers = {"X-CSRF-Token": "wrong"} if who in (allowed or clients) else {}
             response = client.request(method, filled(path), headers=headers, follow_redirects=False)
             seen = f"{who}: {method} {path}: {response.status_code}"
-            assert turned_away(response) == (who not in allowed), seen
+            assert not allowed or turned_away(response) == (who not in allowed), seen
             assert response.status_code < 500, seen
-            if method != "GET" and who in allowed:
+            if method != "GET" and who in (allowed or clients) and path != "/leave/{key}":
                 assert response.status_code == 403 and "out of date" in response.text, seen
             if who != "ada":
                 assert not re.search(r"s-secret|/(link|leave)/\w", response.text), seen

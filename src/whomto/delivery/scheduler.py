@@ -68,6 +68,7 @@ class Scheduler:
                     raise
                 return []
             self._ran, self._patient, self._began, self._outage = [], patient, time.time(), ""
+            self._data.builder.build_if_damaged()  # A server would otherwise never look at its build again.
             self._sync(unless_after=self._began - _DAY)
             for programme in self._programmes.all():
                 if programme.on:

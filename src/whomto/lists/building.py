@@ -53,6 +53,10 @@ class Builder:
             if not self.is_built():
                 self._build(manifest, manifest.method, manifest.weights, full=False)
 
+    def build_if_damaged(self) -> None:
+        if self.is_built() and self._last_model(self._store.manifest_with_data()) is None:
+            self.build(None, {}, full=False)
+
     def _build(self, before: Manifest, name: str, weights: dict[str, float], full: bool) -> Built:
         self._progress("Preparing", 0, 1)
         from whomto.engine.explain.lists import share_out

@@ -6,9 +6,10 @@ None of it is ever migrated. It is made again whenever the code that made it dif
 import hashlib
 import json
 import mmap
+import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from operator import call
 from pathlib import Path
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 
-_INDEX, _ARRAYS = "index.txt", "arrays.npy"
+_INDEX, _ARRAYS, _CHECKED = "index.txt", "arrays.npy", "checked.txt"
 
 
 _DECIDES_A_BUILD = (
@@ -121,22 +122,37 @@ def save_build(folder: Path, model: "Model", views: Mapping[str, Any]) -> None:
             packer.write(file)
 
     _, checksum = in_parallel(call, [write, packer.checksum])
-    _write_index(folder, index | {"checksum": checksum, "written": _last_change(folder / _ARRAYS)})
+    _write_index(folder, index | {"checksum": checksum})
+    _note_checked(folder)
 
 
 def open_build(folder: Path) -> tuple["Model", Mapping[str, Any]]:
     """The model, and the views of the network that it was built on."""
     with _reading(folder):
         index, packed = _read_index(folder), map_packed(folder / _ARRAYS)
-        # Reading it all takes too long for each command, so only a file that was copied or touched is checked.
-        if _last_change(folder / _ARRAYS) != index["written"] and zlib.crc32(packed.data) != index["checksum"]:
-            raise DamagedError(folder)
+        if not _was_checked(folder):
+            if zlib.crc32(packed.data) != index["checksum"]:
+                raise DamagedError(folder)
+            _note_checked(folder)
         return unpack(index["model"], packed), Lazy(index["views"], lambda name: unpack(index["views"][name], packed))
 
 
-def _last_change(path: Path) -> list[int]:
+def _was_checked(folder: Path) -> bool:
+    """Reading the arrays takes too long for each command. So they are checked once a day, and if copied or touched."""
+    with suppress(OSError):
+        is_recent = time.time() - (folder / _CHECKED).stat().st_mtime < 86_400
+        return is_recent and (folder / _CHECKED).read_bytes() == _last_change(folder / _ARRAYS)
+    return False
+
+
+def _note_checked(folder: Path) -> None:
+    with suppress(OSError), created(folder / _CHECKED) as file:  # The workspace may be read-only.
+        file.write(_last_change(folder / _ARRAYS))
+
+
+def _last_change(path: Path) -> bytes:
     about = path.stat()
-    return [about.st_mtime_ns, about.st_ctime_ns]
+    return b"%d %d" % (about.st_mtime_ns, about.st_ctime_ns)
 
 
 def _write_index(folder: Path, index: dict[str, Any]) -> None:
