@@ -5,6 +5,7 @@ That limits who is a candidate, and never the value of a feature.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -75,8 +76,11 @@ def _three_steps(network: Network) -> Steps:
     most = network.candidates_per_person
     near = heaviest(outflow, most // 4)
     blocks = np.array_split(np.arange(network.size), network.size // 2048 + 1)
-    two_steps = [heaviest(spread(near.take(block), near, network.size), most // 2, in_order=False) for block in blocks]
-    return Csr.stacked(two_steps), outflow
+
+    def two_steps(block: Array) -> Csr:
+        return heaviest(spread(near.take(block), near, network.size), most // 2, in_order=False)
+
+    return Csr.stacked(list(in_parallel(two_steps, blocks))), outflow
 
 
 def _through(network: Network, sets: Sets) -> Steps:
@@ -157,8 +161,10 @@ def generators(network: Network) -> Generators:
 
     firsts, seconds = zip(*in_parallel(capped, _STEPS.values()), strict=True)
     offsets = np.cumsum([0, *(second.size for second in seconds)], dtype=np.int32)
-    shifted = [first._replace(indices=first.indices + at) for first, at in zip(firsts, offsets, strict=False)]
-    return Generators(Csr.stacked(shifted), Csr.stacked(seconds))
+    first, second = in_parallel(Csr.stacked, (firsts, seconds))
+    for generator, (start, end) in enumerate(pairwise(first.indptr[:: network.size])):
+        first.indices[start:end] += offsets[generator]
+    return Generators(first, second)
 
 
 def _first_steps(network: Network, weights: Array, people: Array) -> Csr:

@@ -120,6 +120,8 @@ class Csr(NamedTuple):
 
     def weighted(self, *channels: Array) -> "Csr":
         """The same entries with other values."""
+        if len(channels) == 1:
+            return Csr(self.indptr, self.indices, np.require(channels[0], np.float32, ["C", "W"])[:, None])
         return Csr(self.indptr, self.indices, np.stack(channels, axis=1, dtype=np.float32))
 
     def normalised(self) -> "Csr":
@@ -127,6 +129,8 @@ class Csr(NamedTuple):
         return self.weighted(self.values[:, 0] / np.repeat(np.maximum(self.sums(), 1e-30), self.degrees()))
 
     def where(self, keep: Array) -> "Csr":
+        if keep.all():
+            return self
         kept = np.flatnonzero(keep)
         return Csr(np.searchsorted(kept, self.indptr), self.indices[kept], self.values.take(kept, axis=0))
 

@@ -98,7 +98,8 @@ def as_utf8(name: str, data: bytes, encoding: str | None, notes: list[str]) -> b
     if chosen == "cp1252" and not encoding:
         notes.append(f"{name}: read as Windows-1252. If names look wrong, set the option 'encoding'.")
     try:
-        data = data.decode(chosen).encode().removeprefix(codecs.BOM_UTF8)
+        if not (chosen == "utf-8" and data.isascii()):  # Large files mostly are, and need no copy.
+            data = data.decode(chosen).encode().removeprefix(codecs.BOM_UTF8)
     except LookupError:
         raise InputError(f"{encoding!r} is no known encoding. Try utf-8, utf-16 or cp1252.") from None
     except UnicodeError as error:
