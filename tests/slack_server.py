@@ -53,6 +53,7 @@ class Channel:
     is_archived: bool = False
     is_private: bool = False
     purpose: str = ""
+    previous_names: list = field(default_factory=list)
     threads: dict = field(default_factory=dict)  # By the first message's ts, all its messages.
 
 
@@ -270,7 +271,7 @@ class Slack:
         return found[0]
 
     def _listed(self, channel):
-        about = {key: getattr(channel, key) for key in ("id", "name", "is_archived", "is_private")}
+        about = {key: getattr(channel, key) for key in ("id", "name", "is_archived", "is_private", "previous_names")}
         about["purpose"] = {"value": channel.purpose}
         return about | {"is_member": BOT in channel.members, "num_members": len(channel.members)}
 

@@ -221,7 +221,8 @@ def on_slack(slack, tmp_path):
 def test_a_killed_sync_leaves_the_old_data_or_the_new(on_slack):
     def held(path):
         tables, _, rows = state(path)
-        return tables, rows | {"slack_sync": len(rows["slack_sync"])}  # It has the time of the sync.
+        rows["slack_sync"] = len(rows["slack_sync"])  # It has the time of the sync.
+        return {name: Counter(found) for name, found in tables.items()}, rows
 
     old = held(done := on_slack())
     kill, new = killer("sync", done), held(done)

@@ -292,3 +292,16 @@ def test_the_command_syncs_and_removing_the_source_ends_it(run, slack):
     assert time.time() - Workspace().last_sync().worked.timestamp() < 120
     run("remove slack")
     assert Workspace().last_sync() is None
+
+
+def test_a_renamed_channel_stays_hidden_or_sensitive_and_keeps_its_programme(slack, workspace):
+    slack.fill(16, messages_each=0)
+    workspace.sync("slack")
+    workspace.member("U000000").hide_fact("group", "#coffee")
+    workspace.groups(sensitive="#team-0")
+    workspace.programmes.create("Coffee", group="#coffee")
+    for old, new in (("coffee", "tea"), ("team-0", "circle")):
+        slack.channels[old].name, slack.channels[old].previous_names = new, [old]
+    workspace.sync("slack")
+    assert workspace.programmes.get("Coffee").group == "#tea" and workspace.programmes.outlook("Coffee").people == 7
+    assert workspace.groups().filter("sensitive")["group"].to_list() == ["#circle"]

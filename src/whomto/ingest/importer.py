@@ -1,6 +1,7 @@
 """The verbs that change which data a workspace holds."""
 
 import json
+import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -74,6 +75,8 @@ class _How:
     continues: bool = False
     """Whether a chat's export keeps the stored days that it does not cover."""
     columns: Columns = field(default_factory=dict)
+    also: Callable[[sqlite3.Connection], None] | None = None
+    """What a live source changes in SQLite, in the same step."""
 
 
 class Importer:
@@ -227,9 +230,16 @@ class Importer:
                 f"{self._store.path} holds imported data, which the demo would replace. Name a new folder."
             )
 
-    def import_part(self, part: Part, *, dry_run: bool = False, force: bool = False) -> Imported:
+    def import_part(
+        self,
+        part: Part,
+        also: Callable[[sqlite3.Connection], None] | None = None,
+        *,
+        dry_run: bool = False,
+        force: bool = False,
+    ) -> Imported:
         """Import all the tables of a live source, which the caller has read."""
-        return self._take([part], _How(dry_run, force))
+        return self._take([part], _How(dry_run, force, also=also))
 
     def import_found(self, given: Tables, source: str, seen: pl.DataFrame | None = None) -> Imported:
         """Store what whomto itself has found out about people.
@@ -258,7 +268,7 @@ class Importer:
             change, feedback, summary = first
             self._progress("Saving", 0, 1)
             if feedback is None or change.network is None:
-                commit(self._store, manifest, change)
+                commit(self._store, manifest, change, how.also)
             else:
                 commit(self._store, manifest, change, importing(feedback, change.network, summary.notes))
         return summary

@@ -38,6 +38,7 @@ class _ListedUser(User, gc=False):
 class _ListedChannel(Channel, gc=False):
     is_member: bool = False
     num_members: int = 0
+    previous_names: list[str] = msgspec.field(default_factory=list)
 
 
 class _ListedMessage(Message, gc=False):
@@ -51,6 +52,7 @@ class Fetcher:
     Attributes:
         joined: The ids of the channels whose messages the bot may read.
         short: How many members came, for each channel of which Slack counts many more.
+        new_names: For each name that no channel has any more, the name that its channel has now.
         reads_threads: False once Slack has refused threads to a bot token, as its documentation says that it may.
         read_from: For each channel, the time in microseconds from which all its messages outside threads were read.
         unread: The threads since then whose replies were not read, as the ids of their first messages.
@@ -60,6 +62,7 @@ class Fetcher:
         self._client, self._progress = client, progress
         self.joined: list[str] = []
         self.short: dict[str, int] = {}
+        self.new_names: dict[str, str] = {}
         self.reads_threads = True
         self.read_from: dict[str, int] = {}
         self.unread: list[str] = []
@@ -79,6 +82,10 @@ class Fetcher:
         records = self._records("conversations.list", "channels", _ListedChannel, types="public_channel")
         listed = {each.id: each for each in records if not each.is_private}
         self.joined, channels = [each.id for each in listed.values() if each.is_member], []
+        names = {each.name for each in listed.values()}
+        self.new_names = {
+            f"#{old}": f"#{each.name}" for each in listed.values() for old in {*each.previous_names} - names
+        }
         for at, each in enumerate(listed.values()):
             self._progress("Reading the channels' members", at, len(listed))
             members = () if each.is_archived else self._members(each)

@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, date
+from functools import partial
 
 import polars as pl
 
@@ -18,6 +19,7 @@ from whomto.ingest.readers.company.slack_records import User
 from whomto.ingest.readers.export import Options
 from whomto.ingest.slack.client import SlackClient
 from whomto.ingest.slack.fetching import Fetcher, Span, is_short
+from whomto.ingest.slack.renaming import follow_renames
 from whomto.ingest.slack.state import last_sync, record_failure, record_success, slack_tables
 from whomto.notes import counted, examples
 from whomto.progress import Progress
@@ -84,7 +86,9 @@ class SlackSync:
         stored = self._read(source)  # An import or an erasure may have come meanwhile.
         tables = _merged(stored, export.tables, outdated)
         part = Part(source, export.system, export.role, {name: rows for name, rows in tables.items() if rows.height})
-        imported = self._importer.import_part(part, dry_run=dry_run, force=force)
+        renamed = {old: fetcher.new_names[old] for old in fetcher.new_names.keys() & {*stored["memberships"]["group"]}}
+        also = partial(follow_renames, new_names=renamed) if renamed else None
+        imported = self._importer.import_part(part, also, dry_run=dry_run, force=force)
         new = counted(tables["posts"].join(stored["posts"], on="id", how="anti").height, "new message")
         notes = [
             f"slack: {counted(len(users), 'account')}, {counted(len(channels), 'public channel')} and {new}, "
