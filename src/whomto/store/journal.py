@@ -80,11 +80,12 @@ def keeping_journal(database: sqlite3.Connection, path: Path) -> Iterator[Change
         _write_pointer(database, later := pointer._replace(position=max(pointer.position + 1, time.time_ns())))
         try:
             _update(database, pointer, later, changed)
-        except (OSError, sqlite3.OperationalError):  # An opt-out must still work. The next change copies everything.
-            pass
-        except sqlite3.DatabaseError:  # It is damaged, so the next change makes a new one.
-            with suppress(OSError):
-                Path(pointer.file).resolve().unlink()
+        except (OSError, sqlite3.DatabaseError) as error:  # An opt-out must still work. The next change copies it all.
+            if not database.in_transaction:  # SQLite has taken back the change itself, as on a full disk.
+                raise
+            if not isinstance(error, OSError | sqlite3.OperationalError):  # The journal is damaged.
+                with suppress(OSError):
+                    Path(pointer.file).resolve().unlink()
     elif pointer == before:
         _write_pointer(database, pointer._replace(position=_FORKED))
 
