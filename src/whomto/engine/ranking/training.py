@@ -36,7 +36,7 @@ from whomto.errors import InputError
 from whomto.progress import Progress, silent
 from whomto.threads import in_parallel
 
-_SPLIT_SHARES = (0.85, 0.7, 0.95, 0.6, 0.9, 0.8, 0.75, 0.5)
+_SPLIT_SHARES = (0.85, 0.7, 0.95, 0.55, 0.78)
 """`auto` splits after these shares of the links, at as many of them as the budget of events allows."""
 _EVENT_BUDGET = 1_000_000
 _HORIZON = 0.25  # The share of the links after a split that are its labels.
