@@ -30,10 +30,12 @@ def opened(out: FilePath | BinaryIO, json_lines: bool = False) -> Iterator[Calla
 def write_csv(blocks: Iterable[pl.DataFrame], file: BinaryIO) -> None:
     """A text that a spreadsheet would run as a formula gets an apostrophe in front. Numbers are no formulas."""
     text = pl.col(pl.String)
-    is_formula = text.str.contains(r"^\s*[=+\-@]") & ~text.str.contains(r"^[+-]\d+(\.\d+)?$")
+    has_sign = text.str.contains(r"^\s*[=+\-@]")
+    is_formula = has_sign & ~text.str.contains(r"^[+-]\d+(\.\d+)?$")
     for number, rows in enumerate(_batches(blocks)):
-        safe = rows.with_columns(pl.when(is_formula).then(text.str.replace("^", "'")).otherwise(text).name.keep())
-        safe.write_csv(encoded := BytesIO(), include_header=number == 0)
+        if any(column.any() for column in rows.select(has_sign)):
+            rows = rows.with_columns(pl.when(is_formula).then(text.str.replace("^", "'")).otherwise(text).name.keep())
+        rows.write_csv(encoded := BytesIO(), include_header=number == 0)
         file.write(encoded.getbuffer())
 
 

@@ -213,7 +213,7 @@ def public_ids(ids: pl.Series) -> pl.Series:
 
 def texts_at(texts: pl.Series, rows: Array) -> list[str]:
     # Polars takes longer to start a gather than to hand over a few dozen single values.
-    return [texts.item(row) for row in rows.tolist()] if len(rows) < 40 else texts.gather(rows).to_list()
+    return [texts.item(row) for row in rows.tolist()] if len(rows) < 40 else texts[rows].to_list()
 
 
 def codes(values: pl.Series) -> Array:
