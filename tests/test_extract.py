@@ -193,6 +193,11 @@ def test_a_cv_labels_mentions_whatever_their_words(tmp_path):
     assert labels == 600 and career(extract(text, model=path)) == {("employment", "Lund University", None, None)}
     assert b"udine" not in model.lower()
 
+    path.write_text('{"format": 1, "weights": {"bias": [0, 0, 0, 0, 1.5]}}')  # As 0.2.0 wrote it.
+    again = extract_tables(staff, [(id_, page) for id_ in ids for page in (cv, homepage)], model=path)["facts"]
+    assert again.filter(relation="employment").height == 200
+    assert extract(BIOGRAPHY.partition(" From")[0], model=path).equals(extract(BIOGRAPHY.partition(" From")[0]))
+
 
 def test_training_needs_a_cv():
     with pytest.raises(InputError, match="Add people's CVs"):

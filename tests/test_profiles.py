@@ -234,6 +234,15 @@ def test_two_fitting_sites_are_sure_only_if_one_links_to_the_other(server, works
     assert workspace.profiles.find("Omar Haddad", searxng=server.base, refresh=True, **LOCAL).pages == 2
 
 
+def test_a_page_with_a_common_name_is_sure_only_with_the_persons_address(server, workspace):
+    server.pages["/~iv/"] = html("Ines Varga", "<p>I am a professor at the University of Ghana.</p>")
+    server.results["Ines Varga University of Udine"] = ["/~varga/", "/~iv/", "/~ivarga/"]
+    assert workspace.profiles.find("Ines Varga", searxng=server.base, **LOCAL).pages == 0
+    attendee(workspace, name="Ines Varga", affiliation="University of Udine", email="ines@example.org")
+    server.pages["/~ivarga/"] += '<a href="mailto:ines@example.org">Mail</a>'
+    assert workspace.profiles.find("Ines Varga", searxng=server.base, refresh=True, **LOCAL).pages == 1
+
+
 def test_a_page_that_fits_two_listed_people_waits(server, workspace):
     attendee(workspace, id=["1", "2"], name=["Ines Varga"] * 2, affiliation=["University of Udine"] * 2)
     assert workspace.profiles.find(searxng=server.base, **LOCAL).pages == 0

@@ -2,6 +2,7 @@
 
 import json
 import runpy
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -65,6 +66,13 @@ def test_an_email_or_its_domain_confirms():
     found = page('<a href="mailto:iv@mail.example">Mail</a>')
     emails = ["iv@mail.example", "x@example.edu", "v@mail.example", "x@ample.edu"]
     assert [Subject("1", "Ines Varga", None, e).is_confirmed_by(found) for e in emails] == [True, True, False, False]
+
+
+@pytest.mark.parametrize("shown", ["ines.varga2@cs.example.edu", "varga2 [at] example (dot) edu"])
+def test_another_address_at_their_domain_may_be_a_namesakes(shown):
+    found = page(f"<p>I am at the University of Udine. Write to {shown}.</p>")
+    emails = ["ivarga@example.edu", "ines@mail.example", "varga2@example.edu" if "[" in shown else shown]
+    assert [replace(INES, email=email).is_confirmed_by(found) for email in emails] == [False, True, True]
 
 
 def test_names():

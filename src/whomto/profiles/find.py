@@ -15,6 +15,7 @@ from whomto.profiles.search import Hit, Search, orcid_id
 from whomto.profiles.web import FetchError, Web, web_address
 
 _WORTH_A_LOOK = 0.15
+_MANY_NAMESAKES = 2
 # Sites that have a page for everybody, with little on it that the person wrote.
 _DIRECTORY = re.compile(
     r"(^|\.)(scholar\.google|dblp|linkedin|researchgate|orcid|semanticscholar|wikipedia|twitter|facebook|instagram"
@@ -63,6 +64,11 @@ async def find_homepages(
             distinct.setdefault(place(page.url), (candidate, page))
     sure = [pair for pair in distinct.values() if not pair[0].doubt]
     doubt = None if vouched or _are_linked(sure) else "another site fits as well, and neither links to the other"
+    # Where several others have the name, somebody at the same institution may have it too.
+    others = [page for found, page in distinct.values() if found.doubt and (found.chance or 0) >= LIKELY]
+    is_common = sum(subject.is_named_in(page.title) for page in others) >= _MANY_NAMESAKES
+    if is_common and not vouched and not any(subject.has_address_on(page) for _, page in sure):
+        doubt = "several people have this name, and it does not show their e-mail"
     return [replace(candidate, doubt=candidate.doubt or doubt) for candidate, _ in distinct.values()]
 
 
@@ -80,7 +86,9 @@ async def _judge(web: Web, cache: Cache, subject: Subject, hit: Hit, vouched: bo
         doubt = doubt or "it may be another kind of page"
     elif not (vouched or subject.is_confirmed_by(page)):
         lack = (
-            "their name with their affiliation" if subject.affiliation else "their e-mail, and no affiliation is known"
+            "their name with their affiliation, or has another e-mail"
+            if subject.affiliation
+            else "their e-mail, and no affiliation is known"
         )
         doubt = doubt or f"it may be a namesake's: it does not show {lack}"
     return Candidate(hit.url, page.title[:200], round(likelihood, 2), doubt), page

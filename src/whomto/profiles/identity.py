@@ -24,6 +24,7 @@ _TENSE = re.compile(
     re.I,
 )
 _ENDED = re.compile(r"\b(19|20)\d\d ?(-|\u2013|to) ?(\w+\.? )?(19|20)?\d\d\b")
+_DISGUISED = re.compile(r" ?[\[({<] ?(at|dot) ?[\])}>] ?")
 _PAST_SECTION = re.compile(r"educat|experience|degree|publicat|paper|news|talk|alumni|collaborat|former|past", re.I)
 
 
@@ -34,6 +35,13 @@ def words(text: str) -> list[str]:
 def lead(page: Page) -> str:
     """The first screen of text, where people say who they are."""
     return "\n".join(block.text for block in page.blocks[:300] if not block.furniture)[:_LEAD_CHARACTERS]
+
+
+def _addresses(page: Page) -> set[str]:
+    """The e-mail addresses on the first screen and in links, also those written like "jdoe [at] example [dot] org"."""
+    text = " ".join([lead(page), *(link.url for link in page.links)]).lower()
+    text = _DISGUISED.sub(lambda found: "@" if found[1] == "at" else ".", text)
+    return {word.rstrip(".") for word in re.findall(r"[\w.+@-]+", text) if "@" in word}
 
 
 @dataclass(frozen=True)
@@ -84,15 +92,25 @@ class Subject:
             if len(word) > 1
         )
 
+    def has_address_on(self, page: Page) -> bool:
+        """Whether the page shows their own e-mail address, which no namesake has."""
+        return (self.email or "").lower() in _addresses(page)
+
     def is_confirmed_by(self, page: Page) -> bool:
-        """Whether the page has their full name, and their e-mail, its domain, or their affiliation as a present one."""
+        """Whether the page has their full name, and their e-mail, its domain, or their affiliation as a present one.
+
+        A page that shows only other addresses at their domain may be that of a colleague with the same name.
+        """
         title = page.title[:_LEAD_CHARACTERS]
         if not self.is_named_in(f"{title}\n{lead(page)}"):
             return False
         if self.email and "@" in self.email:
-            email, host = self.email.lower(), f".{urlsplit(page.url).hostname}"
-            stated = re.findall(r"[\w.+@-]+\w", " ".join([lead(page), *(link.url for link in page.links)]).lower())
-            if email in stated or host.endswith(f".{email.rpartition('@')[2]}"):
+            domain = "." + self.email.lower().rpartition("@")[2]
+            if self.has_address_on(page):
+                return True
+            if any(address.replace("@", ".").endswith(domain) for address in _addresses(page)):
+                return False
+            if f".{urlsplit(page.url).hostname}".endswith(domain):
                 return True
         opening, length = [title], 0
         for block in page.blocks:

@@ -1,5 +1,6 @@
 """From pages to papers and facts, each fact with the passage and address that it came from (RSR, section 5.2)."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -14,11 +15,13 @@ from whomto.profiles.extract.mentions import Mention, PageText, parse_page
 from whomto.profiles.extract.merging import PageFacts, merged
 from whomto.profiles.extract.references import find_papers
 from whomto.profiles.extract.registry import load_registry
-from whomto.profiles.extract.relations import correction_as_json, load_classifier
+from whomto.profiles.extract.relations import Classifier, correction_as_json, load_classifier, shipped_classifier
 from whomto.profiles.pages import Page
 from whomto.progress import Progress, silent
 
 __all__ = ["SavedPages", "extract_tables", "read_folder", "train_relations"]
+
+_log = logging.getLogger("whomto")
 
 
 def extract_tables(
@@ -38,7 +41,10 @@ def extract_tables(
         model: A file with what `train_relations` returned.
         progress: Is told of each page.
     """
-    classifier, found = load_classifier(model), []
+    pages, found = list(pages), []
+    if (classifier := load_classifier(model)) is None:
+        _log.warning("%s is from an earlier whomto, so the model is trained again on these pages.", model)
+        classifier, _ = _trained(people, pages, progress)
     for person, url, text in _parsed(people, pages, ror, progress):
         papers = find_papers(text.passages, text.bylines)
         found.append(PageFacts(person, url, list(page_claims(text, papers, classifier)), papers))
@@ -52,15 +58,20 @@ def train_relations(
 
     A CV is any page with an education or employment section. It labels the names on all its owner's pages.
     """
+    classifier, labels = _trained(people, pages, progress)
+    if not labels:
+        raise InputError("No page has an Education or Employment section to learn from. Add people's CVs.")
+    return correction_as_json(classifier), labels
+
+
+def _trained(people: pl.DataFrame, pages: Iterable[tuple[str, Page]], progress: Progress) -> tuple[Classifier, int]:
     from whomto.profiles.extract.training import adapted, distant_examples
 
     mentions: dict[str, list[Mention]] = defaultdict(list)
     for person, _, text in _parsed(people, pages, None, progress):
         mentions[person] += text.mentions
     examples = [example for found in mentions.values() for example in distant_examples(found)]
-    if not examples:
-        raise InputError("No page has an Education or Employment section to learn from. Add people's CVs.")
-    return correction_as_json(adapted(load_classifier(None), examples)), len(examples)
+    return adapted(shipped_classifier(), examples) if examples else shipped_classifier(), len(examples)
 
 
 def _parsed(

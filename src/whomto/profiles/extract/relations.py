@@ -59,18 +59,21 @@ def shipped_classifier() -> Classifier:
         return Classifier(features, hidden, arrays["output"], np.zeros((len(features), len(RELATIONS))))
 
 
-def load_classifier(correction: Path | None) -> Classifier:
+def load_classifier(correction: Path | None) -> Classifier | None:
+    """Return None for a model of format 1, whose weights belong to features that no longer exist."""
     shipped = shipped_classifier()
     if correction is None:
         return shipped
     try:
         model = json.loads(correction.read_bytes())
+        if model["format"] == 1 and model["weights"]:
+            return None
         weights = np.array([model["weights"].get(name, [0] * len(RELATIONS)) for name in shipped.features], float)
         if model["format"] == _FORMAT and weights.shape == shipped.correction.shape:
             return replace(shipped, correction=weights)
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         pass
-    raise InputError(f"{correction} is not a relation model of this version. Make one with `whomto profiles train`.")
+    raise InputError(f"{correction} is not a relation model. Make one with `whomto profiles train`.")
 
 
 def correction_as_json(classifier: Classifier) -> bytes:
