@@ -44,6 +44,15 @@ def test_walks_are_powers_of_the_transition_matrix(network):
         np.testing.assert_allclose(found[f"{name}_back"], before_last @ step.T, atol=1e-6)
 
 
+def test_a_huge_network_has_the_same_three_steps_and_no_five(network, monkeypatch):
+    both, near = matrices(network, flows.ENCOUNTERS), matrices(network, flows.NEAR_ENCOUNTERS)
+    for name in ("three_steps", "three_steps_back"):
+        np.testing.assert_array_equal(near[name], both[name])
+    assert flows.ENCOUNTERS.has_data(network) and not flows.NEAR_ENCOUNTERS.has_data(network)
+    monkeypatch.setattr(flows, "_MOST_FOR_FIVE_STEPS", network.size - 1)
+    assert flows.NEAR_ENCOUNTERS.has_data(network) and not flows.ENCOUNTERS.has_data(network)
+
+
 def test_the_fact_walk_takes_four_steps_through_shared_facts(monkeypatch):
     facts = [
         (p, "education", school)

@@ -10,9 +10,11 @@ from polars.testing import assert_frame_equal
 
 import whomto
 from whomto import demo
+from whomto.engine.candidates.generators import candidate_scores
 from whomto.engine.candidates.query import Query
 from whomto.engine.graph.feedback import FEEDBACK_SCHEMA, Feedback
 from whomto.engine.graph.tables import VERDICTS
+from whomto.engine.kernels.sparse import heaviest
 from whomto.engine.ranking import ranker
 from whomto.engine.ranking.methods import METHODS, method_named
 from whomto.engine.ranking.training import fit
@@ -188,8 +190,22 @@ def test_a_bad_request_names_the_fix(ask, message):
         ask()
 
 
-def test_a_connect_list_that_is_short_goes_on_with_later_candidates():
-    plain, person = whomto.fit(**demo.company(400))._ranker({}), np.array([7], np.int32)
+@pytest.fixture(scope="module")
+def company():
+    return whomto.fit(**demo.company(400))
+
+
+@pytest.mark.parametrize("goal", ["connect", "discover"])
+@pytest.mark.parametrize("count", [5, 50])
+def test_the_filter_passes_over_only_scores_that_are_not_among_the_best(company, goal, count):
+    lister, people = company._ranker({"goal": goal}), np.arange(400, dtype=np.int32)
+    scores = candidate_scores(lister.network, lister.model.generator_weights, people)
+    every, enough = (heaviest(lister.candidate_filter.apply(people, scores, least), count) for least in (0, count))
+    np.testing.assert_array_equal(enough.where(enough.values[:, 0] > 0).indices, every.indices)
+
+
+def test_a_connect_list_that_is_short_goes_on_with_later_candidates(company):
+    plain, person = company._ranker({}), np.array([7], np.int32)
     first = plain.score(plain.candidates(person))
     usable = first.pairs.candidate[:3]
 

@@ -80,6 +80,16 @@ def test_heaviest_keeps_the_largest_in_order(rng, most):
     np.testing.assert_array_equal(kept.values[:, 0], matrix[0, kept.rows(), kept.indices])
 
 
+@pytest.mark.parametrize("in_order", [True, False])
+@pytest.mark.parametrize("most", [0, 1, 7, 300])
+def test_the_top_of_rows_of_any_length_and_order(rng, most, in_order):
+    rows = [rng.permutation(length) for length in (0, 1, 7, 53, 54, 3000)] + [np.arange(2000), np.arange(2000)[::-1]]
+    indices, indptr = np.concatenate(rows).astype(np.int32), np.cumsum([0, *map(len, rows)])
+    bounds, entries = top_entries(indptr, indices, indices.astype(np.float32), most, in_order=in_order)
+    for row, found in zip(rows, np.split(indices[entries], bounds[1:-1]), strict=True):
+        assert (found.tolist() if in_order else sorted(found, reverse=True)) == sorted(row, reverse=True)[:most]
+
+
 def test_ties_break_by_index_and_salt_not_by_position(rng):
     def picked(indices, salt):
         _, entries = top_entries(np.array([0, 50]), indices, np.ones(50, np.float32), 5, np.array([salt], np.int32))

@@ -10,8 +10,10 @@ from sklearn.metrics import ndcg_score
 
 from whomto import Workspace
 from whomto.engine.graph.network import view
+from whomto.engine.ranking import boosting
 from whomto.engine.ranking.examples import Examples
-from whomto.engine.ranking.learners import linear_ranker, with_long_term
+from whomto.engine.ranking.learners import Softmax, linear_ranker, with_long_term
+from whomto.engine.ranking.linear import Linear
 from whomto.engine.ranking.prior_weights import weights_for
 
 QUERIES, SIZE = 300, 40
@@ -67,3 +69,17 @@ def test_without_openmp_there_are_still_lists_and_a_note_says_what_to_install(tm
     printed = subprocess.check_output(command, env=os.environ | {"PYTHONPATH": path}, text=True)
     assert "libgomp1" in printed and "libomp" in printed
     assert Workspace(tmp_path / "demo").recommend_all().height > 1000
+
+
+def test_the_trees_sample_of_rows_keeps_the_positives_and_stands_for_the_negatives():
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(1, QUERIES * SIZE)).astype(np.float32)
+    examples = examples_where(2 * features[0], features, rng)
+    linear = Linear.plain([2.0])
+    sample = boosting._likely_rows(examples, linear)
+    assert sample.positive.sum() == examples.positive.sum() and sample.positive.size < examples.positive.size / 3
+
+    def expected_feature(rows):
+        return Softmax(rows).chances(linear.scores(rows.features)) @ rows.features[0] / QUERIES
+
+    assert expected_feature(sample) == pytest.approx(expected_feature(examples), rel=0.03)

@@ -13,7 +13,7 @@ _FLAGS = {"columns": "map", "force": "yes"}
 
 def main() -> None:
     """Run a command, and turn what a user can fix into a message and an exit code."""
-    gc.set_threshold(200_000)  # Loading Numba makes many objects, and little garbage.
+    gc.set_threshold(400_000)  # Loading Numba and scikit-learn makes many objects, and little garbage.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # So that drafts are removed.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
