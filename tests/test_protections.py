@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 import pytest
+from test_identity import export
 
 from whomto import InputError, Workspace
 
@@ -123,6 +124,18 @@ def test_undoing_a_join_gives_each_their_own_rows_back(workspace, order):
     workspace.resolve("person", "ada", "hal", None)
     assert [*map(held, ("ada", "hal", "cho"))] == before
     assert workspace.access.principal("token", token) is None
+
+
+def test_a_chat_accounts_dismissal_holds_after_an_undo_until_the_two_are_said_to_differ(tmp_path):
+    workspace, accounts = Workspace(tmp_path), STAFF.with_columns(email=pl.when(pl.col("id") != "ada").then("email"))
+    export(workspace, "slack", "chat", people=accounts.with_columns(id="U" + pl.col("id")).to_dicts())
+    workspace.feedback("Uada", "Uben", "not-interested", comment="Private")
+    workspace.import_(people=STAFF, force=True)
+    workspace.matches.request("ben", "ada")
+    for same, is_dismissed in ((True, True), (None, True), (False, False)):
+        workspace.resolve("person", "slack:Uada", "ada", same)
+        assert bool(workspace.matches.requests("ada")) != is_dismissed
+        assert workspace.feedback("ada", "ben").comment == ("Private" if same else None)
 
 
 def test_erasure_reaches_the_rows_that_are_kept_for_an_undo(workspace):

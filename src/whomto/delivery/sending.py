@@ -164,7 +164,8 @@ class Sending:
                     links |= self._links([one for one in block if one.channel == ready.channel])
                 refusal = self._channels[ready.channel].send(ready.to, ready.message, links[ready.key])
                 self._settle(ready, [ready.reader], refusal, result)
-            if network is not (network := self._data.network()):
+            if (latest := self._data.network()) is not network:
+                network = latest
                 block = self._written(due[[self._waiting[one.reader] for one in block if one.reader in self._waiting]])
 
     def _links(self, block: list[_Ready]) -> dict[str, Links]:
