@@ -65,7 +65,8 @@ def test_version(run):
 
 
 def test_import_says_what_it_read_and_replaced(run, imported):
-    assert "people.csv" in imported and "5 people can get a list" in imported
+    assert "people.csv" in imported and "Up to 4 people can get a list" in imported
+    assert "1 person gets no list yet ('Eve Alone')" in imported
     assert "Replaced the earlier people (5)" in run("import people.csv")[1]
     assert json.loads(run("import people.csv --source hr --json")[1])["tables"] == {"people": 10}
 

@@ -292,6 +292,17 @@ def test_entities_become_one_and_a_hidden_fact_stays_hidden(workspace):
     assert workspace.duplicates().height == 1
 
 
+def test_the_summary_names_those_who_get_no_list(workspace):
+    people = {
+        "name": ["Ada Okoro", "Ben Lind", "Cho Park", "Dev Rao", "Eve Novak", "Finn Berg"],
+        "department": ["Sales", "sales", "Legal", None, None, None],
+        "affiliation": [None, None, None, "Acme", "Acme", "Globex"],
+    }
+    summary = workspace.import_(people=pl.DataFrame(people))
+    assert summary.unconnected == ["Cho Park", "Finn Berg"]
+    assert [name for name in people["name"] if workspace.recommend(name).is_empty()] == summary.unconnected
+
+
 def test_the_commands(run, workspace, tmp_path):
     staff().rename({"department": "Sippe"}).write_csv(people := tmp_path / "people.csv")
     assert "5 people could get a list" in run("import", people, "--map", "department=Sippe", "--dry-run")

@@ -26,7 +26,7 @@ from whomto.ingest.linkage.records import Standing
 from whomto.ingest.mappings import Columns, read_as_before
 from whomto.ingest.references import new_ids, with_ids
 from whomto.ingest.review import review_people
-from whomto.ingest.status import WorkspaceStatus, lack, sources_of, status_of
+from whomto.ingest.status import WorkspaceStatus, lack, sources_of, status_of, unconnected
 from whomto.notes import counted, examples
 from whomto.progress import Progress
 from whomto.store.database import connected
@@ -50,7 +50,7 @@ class Imported:
     tables: dict[str, int]
     """The number of rows that each table now has, over all sources."""
     people: int
-    """How many take part. They can get a list, unless there is `advice`."""
+    """How many take part."""
     notes: list[str]
     """What was left out or changed, and why."""
     advice: str | None = None
@@ -65,6 +65,8 @@ class Imported:
     """The names of those who no longer can."""
     readdressed: dict[str, str] = field(default_factory=dict)
     """The id and name of each person whose e-mail has changed."""
+    unconnected: list[str] = field(default_factory=list)
+    """The names of those who take part but can get no list, since nothing in the data ties them to anybody."""
 
 
 @dataclass(frozen=True)
@@ -338,10 +340,17 @@ def _summary(change: Change, old: list[StoredTable], effects: Effects) -> Import
     network, notes = change.network, change.notes + effects.notes
     if change.erased:
         notes.append(f"{counted(change.erased, 'row')} left out, about people who were erased with `whomto forget`.")
-    advice = lack(network) if network else "The workspace is empty."
+    alone = unconnected(network) if network else []
+    advice = lack(network, alone) if network else "The workspace is empty."
     people = int(network.eligible.sum()) if network else 0
     listed = int(network.people["member"].sum()) if network else 0
-    summary = Imported([], _row_counts(old), _row_counts(change.tables), people, notes, advice, listed=listed)
+    if alone and not advice:
+        notes.append(
+            f"{counted(len(alone), 'person gets', 'people get')} no list yet ({examples(alone)}): they share no team, "
+            "affiliation, topic, group or contact with anybody. A round still seats them."
+        )
+    rows = _row_counts(change.tables)
+    summary = Imported([], _row_counts(old), rows, people, notes, advice, listed=listed, unconnected=alone)
     return replace(summary, joining=effects.joining, leaving=effects.leaving, readdressed=effects.readdressed)
 
 

@@ -6,10 +6,19 @@ from dataclasses import dataclass
 import polars as pl
 
 from whomto.encoder import NO_MODEL, model_name
+from whomto.engine.graph.names import name_key
 from whomto.engine.graph.network import UNDATED, Network
-from whomto.engine.text.answers import has_answers, has_text
+from whomto.engine.text.answers import ANSWERS, has_text
 from whomto.notes import counted
 from whomto.store.store import StoredTable
+
+_TIES = {
+    "follows": ("source", "target"),
+    "messages": ("source", "target"),
+    "posts": ("author",),
+    "authorships": ("person",),
+    "bookmarks": ("person",),
+}
 
 _NOTHING_JOINS = (
     "Nothing connects these people yet, so nobody can get a list. Add their managers, departments, affiliations or "
@@ -77,18 +86,43 @@ def status_of(tables: Iterable[StoredTable], network: Network, text_model: str |
     return WorkspaceStatus(sources_of(tables), people, waiting, signals, advice)
 
 
-def lack(network: Network) -> str | None:
-    """What to add, if there is nothing to make any list from."""
+def lack(network: Network, alone: list[str]) -> str | None:
+    """What to add, if there is nothing to make any list from. `alone` is the result of `unconnected`."""
     if not network.eligible.any():
         return "Nobody can get a list, since everybody listed is inactive or without consent."
     if network.eligible.sum() == 1:
         return "Only one person takes part, so there is nobody to suggest. Import more people."
-    has_rows = any(network[table].height for table in ("follows", "messages", "memberships", "facts", "bookmarks"))
-    has_values = any(map(network.has, ("manager", "department", "title", "country", "timezone", "latitude")))
-    authors = network["authorships"]["person"]
-    if has_rows or has_values or has_answers(network) or network.people["eligible"].gather(authors).any():
+    if len(alone) < network.eligible.sum():
         return None
-    return _NO_AUTHOR_LISTED if len(authors) else _NOTHING_JOINS
+    authors = network["authorships"]["person"]
+    return (
+        _NO_AUTHOR_LISTED if len(authors) and not network.people["eligible"].gather(authors).any() else _NOTHING_JOINS
+    )
+
+
+def unconnected(network: Network) -> list[str]:
+    """Return the names of those who take part, but whom nothing in the data could tie to anybody else."""
+
+    def is_shared(value: str) -> pl.Expr:
+        return pl.col(value).is_not_null() & name_key(pl.col(value)).is_duplicated()
+
+    facts, memberships = network["facts"], network["memberships"]
+    # Texts can be close without being the same.
+    is_text = (pl.col("node") < network.size + network["papers"].height) | has_text(network)
+    tied = [
+        *(network[table][column].unique() for table, columns in _TIES.items() for column in columns),
+        facts.filter(is_text | (pl.col("person").n_unique().over("node") > 1))["person"],
+        memberships.filter(pl.col("group").is_duplicated())["person"],
+        facts["node"].filter(facts["node"] < network.size),
+        network.people["manager"].drop_nulls(),
+    ]
+    is_tied = pl.any_horizontal(
+        pl.int_range(pl.len(), dtype=pl.Int32).is_in(pl.concat(tied).implode()),
+        *map(is_shared, ("department", "title", "country")),
+        pl.col("manager", "latitude", *ANSWERS).is_not_null(),
+        pl.col("title").is_not_null() & has_text(network),
+    )
+    return network.people.filter("eligible", ~is_tied)["name"].sort().to_list()
 
 
 def _evidence(network: Network) -> list[SignalCoverage]:
@@ -129,16 +163,16 @@ def _evidence(network: Network) -> list[SignalCoverage]:
 
 def _advice(network: Network, signals: list[SignalCoverage], people: int, waiting: int) -> list[str]:
     """Links first, since they are what is learned from; then what reaches those without any."""
-    if lacking := lack(network):
-        return [lacking]
-    known = {evidence.signal: evidence.people for evidence in signals}
-    linked = max(known["Follows"], known["Messages"])
     advice = []
     if waiting:
         advice.append(
             f"Review the {counted(waiting, 'chat account that matches', 'chat accounts that match')} nobody on the "
             "list (whomto duplicates), or add their e-mail addresses to the list."
         )
+    if lacking := lack(network, unconnected(network)):
+        return [*advice, lacking]
+    known = {evidence.signal: evidence.people for evidence in signals}
+    linked = max(known["Follows"], known["Messages"])
 
     def unless_most(count: int, what: str, lacks: str, in_chat: bool = False) -> None:
         if count + waiting * in_chat < min(0.8 * people, people - 1):
