@@ -173,6 +173,20 @@ def test_sure_matches_are_imported_and_the_others_wait(server, workspace):
     assert enrich(workspace).papers == 7 and not server.asked
 
 
+def test_a_rejected_authors_papers_and_facts_go_at_once_and_a_waiting_one_takes_nothing(server, workspace):
+    def held(person):
+        return {(fact.relation, fact.entity) for fact in workspace.member(person).facts()}
+
+    bare = held("ines")
+    enrich(workspace)
+    found = {person: held(person) for person in ("ines", "mara")}
+    assert found["ines"] > bare
+    workspace.profiles.review("tom", reject=SITE + "A3")
+    assert {person: held(person) for person in found} == found
+    workspace.profiles.review("ines", reject=SITE + "A1")
+    assert (held("ines"), held("mara")) == (bare, found["mara"])
+
+
 def test_a_review_adds_and_removes_authors(server, workspace):
     enrich(workspace)
     ((person, url, doubt),) = workspace.profiles.review().select("person", "url", "doubt").rows()

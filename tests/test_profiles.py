@@ -201,7 +201,9 @@ def test_decisions_outlive_the_cache_and_a_rejection_removes_the_facts(server, w
     profiles = workspace.profiles
     profiles.fetch(**LOCAL)
     assert set(profiles.extract().facts["person"]) == {"Mara Lindqvist"}
+    assert "University of Tartu" in {fact.entity for fact in workspace.member("Mara Lindqvist").facts()}
     profiles.review("Mara Lindqvist", reject=f"{server.base}/~mara/index.html")
+    assert "University of Tartu" not in {fact.entity for fact in workspace.member("Mara Lindqvist").facts()}
     assert profiles.extract().facts.is_empty()
     assert "facts" not in {table for table, rows in workspace.import_("names.csv").tables.items() if rows}
     shutil.rmtree(workspace.path / "profiles")

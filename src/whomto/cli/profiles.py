@@ -90,7 +90,7 @@ def review(
             else "No page waits for review."
         )
     elif accept or reject or asks:
-        tell("Lists change after `whomto profiles fetch` and `extract`; for authors, after `whomto profiles enrich`.")
+        tell("To read the accepted pages, run `whomto profiles fetch` and `extract`; for authors, run `enrich`.")
     else:
         tell("Decide with: whomto profiles review PERSON --accept URL (or --reject URL)")
 

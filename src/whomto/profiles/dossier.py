@@ -70,6 +70,11 @@ class Dossier:
     def waiting(self) -> list[str]:
         return self._with_status("waiting")
 
+    def may_have_used(self, url: str) -> bool:
+        """Whether facts may have come from an address. One that is not known here may be a homepage's subpage."""
+        statuses = {place(candidate.url): status for candidate, status in self.candidates() + self.authors()}
+        return statuses.get(place(url)) not in ("waiting", "rejected")
+
     def needs(self, search: Search) -> bool:
         """Whether they have no given homepage, and there is a service to ask."""
         urls, orcids = given_addresses(self.subject)

@@ -17,6 +17,8 @@ from whomto.profiles.results import Crawled, Missing
 from whomto.profiles.reviews import record_reviews
 from whomto.profiles.search import Search, Services
 from whomto.profiles.services import outage_error
+from whomto.profiles.withdrawing import ENRICHED, EXTRACTED, withdraw
+from whomto.progress import Progress
 
 _REVIEW_COLUMNS = ("person", "name", "affiliation", "status", "url", "title", "chance", "doubt")
 _REVIEW_SCHEMA = {column: NUMBER if column == "chance" else TEXT for column in _REVIEW_COLUMNS}
@@ -44,6 +46,7 @@ def review_pages(
     person: Reference | None,
     accept: str | Iterable[str],
     reject: str | Iterable[str],
+    progress: Progress,
     *,
     decided: bool,
 ) -> pl.DataFrame:
@@ -51,7 +54,11 @@ def review_pages(
     if decisions:
         if person is None:
             raise InputError("Name the person whose page you accept or reject.")
-        record_reviews(listed.store.database, listed.key(person), decisions)
+        key, (dossier,) = listed.key(person), listed.dossiers_to_review(person)
+        rejected = (url for url, is_accepted in decisions.items() if not is_accepted and dossier.may_have_used(url))
+        for source in {ENRICHED if author_address(url) else EXTRACTED for url in rejected}:
+            withdraw(listed.store, source, key, progress)
+        record_reviews(listed.store.database, key, decisions)
     rows = [
         (dossier.subject.id, dossier.subject.name, dossier.subject.affiliation, status, *astuple(candidate))
         for dossier in listed.dossiers_to_review(person)

@@ -17,12 +17,11 @@ from whomto.profiles.listed import ListedPeople
 from whomto.profiles.pages import Page
 from whomto.profiles.results import Crawled, Enriched, Extracted, Missing
 from whomto.profiles.search import Services
+from whomto.profiles.withdrawing import ENRICHED, EXTRACTED
 from whomto.progress import Progress
 from whomto.store import output
 from whomto.store.files import FilePath, replaced
 from whomto.store.store import Store
-
-SOURCE, ENRICHED = "profiles", "enriched"
 
 
 class Profiles:
@@ -75,10 +74,10 @@ class Profiles:
         Args:
             person: Return all of this person's pages, not only those that wait.
             accept: Addresses that belong to `person`. A later decision replaces an earlier one.
-            reject: Addresses that do not belong to `person`.
+            reject: Addresses that do not belong to `person`. What came from them leaves the lists at once.
             decided: Return the pages that were accepted or rejected.
         """
-        return review_pages(self._listed, person, accept, reject, decided=decided)
+        return review_pages(self._listed, person, accept, reject, self._progress, decided=decided)
 
     def fetch(
         self, *people: Reference, allow_hosts: Iterable[str] = (), delay: float = 1, refresh: bool = False
@@ -123,7 +122,7 @@ class Profiles:
             for name, write in writers.items():
                 write([tables[name]])
         if seen is not None:
-            self._import(tables, SOURCE, seen)
+            self._import(tables, EXTRACTED, seen)
         return Extracted(tables["facts"], tables["papers"], len(pages), missing, notes)
 
     def enrich(
