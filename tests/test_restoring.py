@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from stored import NAMES, staff, typed
 
-from whomto import Workspace, WorkspaceError
+from whomto import UnknownPersonError, Workspace, WorkspaceError
 
 NEWCOMER = pl.DataFrame({"id": ["8"], "name": ["Hal Moss"], "email": ["hal@example.org"]})
 
@@ -60,6 +60,32 @@ def test_somebody_who_came_and_went_after_the_backup_stays_out_of_the_next_impor
     workspace = restored(workspace)
     workspace.import_(people=pl.concat([everybody, pl.DataFrame({"id": ["0"], "name": ["Ivo Lang"]})], how="diagonal"))
     assert names(workspace) == {*NAMES, "Ivo Lang"}
+
+
+def test_later_requests_and_homepage_reviews_hold(workspace):
+    workspace.matches.request("4", "5", "Coffee?")
+    workspace.profiles.review("1", reject="https://example.org/~ada")
+    workspace = restored(workspace)
+    assert [request.note for request in workspace.matches.requests("5")] == ["Coffee?"]
+    assert workspace.profiles.review("1")["status"].to_list() == ["rejected"]
+
+
+def test_a_later_join_can_still_be_undone(workspace):
+    workspace.feedback("4", "5", "knows", comment="Only Dev knows")
+    workspace.resolve("person", "3", "4", True)
+    workspace = restored(workspace)
+    workspace.resolve("person", "3", "4", None)
+    assert [workspace.feedback(person, "5").comment for person in "34"] == [None, "Only Dev knows"]
+
+
+def test_a_restore_lets_no_other_account_or_unconfirmed_address_in(workspace):
+    workspace.access.sign_in_by_email("ben@example.org", "provider", "first")
+    with workspace.access.watching_addresses():
+        workspace.resolve("person", "3", "4", True)
+    access = restored(workspace).access
+    assert access.all_unconfirmed() == {"3": "Cho Park"}
+    with pytest.raises(UnknownPersonError, match="Another account"):
+        access.sign_in_by_email("ben@example.org", "provider", "second")
 
 
 def test_a_restore_signs_everybody_out_and_keeps_opt_out_links(workspace, tmp_path):

@@ -18,8 +18,11 @@ from typing import NamedTuple
 from whomto.errors import WorkspaceError
 from whomto.store.checksum import PROTECTIVE, Changed, columns_of
 from whomto.store.files import OWNER_ONLY
+from whomto.store.person_rows import UNJOINED
 
-CHOICES = (*PROTECTIVE, "agreements", "feedback", "programme_choices", "shared_addresses")
+_OF_MEMBERS = ("agreements", "feedback", "comment_times", "requests", "programme_choices", "shared_addresses")
+_CHOSEN = (*PROTECTIVE, *_OF_MEMBERS, "homepage_reviews", "accounts", "earlier_addresses")
+CHOICES = (*_CHOSEN, *(UNJOINED + table for table in _CHOSEN))
 """The tables that the journal holds, besides the register."""
 
 POINTER = "SELECT * FROM journal_pointer"
@@ -60,7 +63,10 @@ def take_choices(database: sqlite3.Connection, journal: sqlite3.Connection) -> N
     existing = columns_of(database)
     for table, statement in journal.execute("SELECT name, sql FROM sqlite_master WHERE type = 'table'").fetchall():
         if table in CHOICES:
-            database.execute(f"DELETE FROM {table}" if table in existing else statement)
+            if table not in existing:
+                database.execute(statement)
+            elif table != "earlier_addresses":  # The backup's lists may hold an address that was never confirmed.
+                database.execute(f"DELETE FROM {table}")
             rows = journal.execute(f"SELECT * FROM {table}")
             database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows.description))})", rows)
     database.execute("UPDATE journal_pointer SET position = ?", journal.execute(POINTER).fetchone()[2:])
