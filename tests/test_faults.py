@@ -54,17 +54,38 @@ OTHER_WRITERS = {
     "request": lambda workspace: workspace.matches.request("Ben Lind", "5", "Hi"),
     "programme": lambda workspace: workspace.programmes.all() or workspace.programmes.create("Tea", "coffee"),
     "revoke": lambda workspace: workspace.access.revoke(["Ada Okoro"]),
+    "join": lambda workspace: "5" in workspace.people()["id"] and workspace.resolve("person", "2", "5", True),
+    "undo": lambda workspace: "5" in workspace.people()["id"] or workspace.resolve("person", "2", "5", None),
+    "hide": lambda workspace: workspace.member("Ben Lind").hide_fact("topic", "Sailing"),
+    "homepage": lambda workspace: workspace.profiles.review("Ada Okoro", reject="https://example.org/~ada"),
+    "publish": lambda workspace: workspace.rounds.get(2).published or workspace.rounds.publish(2),
+    "discard": lambda workspace: len(workspace.rounds.all()) == 2 and workspace.rounds.discard(2),
+    "latecomers": lambda workspace: workspace.rounds.update(1),
+    "met": lambda workspace: workspace.rounds.met("1", workspace.rounds.of("1")[0].companions[0].person.id, 1, True),
+    "leave": lambda workspace: workspace.programmes.choose("Eve Novak", "Tea", "out"),
 }
 """These make one small change each, so that only kills are tried on them."""
+BEFORE = {
+    "undo": OTHER_WRITERS["join"],
+    "publish": lambda workspace: workspace.rounds.pair(draft=True),
+    "discard": lambda workspace: workspace.rounds.pair(draft=True),
+    "latecomers": lambda workspace: workspace.member("Finn Berg").set_status("in"),
+    "leave": OTHER_WRITERS["programme"],
+}
+"""What a writer needs to have happened first."""
 KILLED = WRITERS | OTHER_WRITERS
-KILLS = -(-1000 // (len(KILLED) + 6)) if ALL else 1
 FURTHER = {
     "migrate": lambda workspace: workspace.build(),
     "mail": lambda workspace: workspace.mail.round(send=True),
     "sync": lambda workspace: workspace.sync("slack"),
     "schedule": lambda workspace: workspace.scheduler.run(),
     "restore": lambda workspace: None,  # Opening it does the work.
+    "invite": lambda workspace: workspace.mail.invitations(send=True),
+    "digest": lambda workspace: workspace.mail.digest(send=True),
+    "backup": lambda workspace: workspace.backup(workspace.path.with_suffix(".backup")),
+    "lists": lambda workspace: workspace.write_lists(workspace.path.with_suffix(".csv")),
 }
+KILLS = -(-1000 // len(KILLED | FURTHER)) if ALL else 1
 READERS = {
     "recommend": lambda workspace: workspace.recommend_all(),
     "status": lambda workspace: workspace.status(),
@@ -90,7 +111,7 @@ def whole(tmp_path_factory):
 @pytest.fixture
 def copy(whole, tmp_path):
     numbers = count()
-    return lambda: shutil.copytree(whole, tmp_path / str(next(numbers)))
+    return lambda start=whole: shutil.copytree(start, tmp_path / str(next(numbers)))
 
 
 def shown(path):
@@ -163,16 +184,40 @@ def killer(writer, path):
 @posix
 @pytest.mark.parametrize("writer", KILLED)
 def test_a_kill_leaves_the_old_workspace_or_the_new(copy, writer):
-    old = state(done := copy())
+    start = copy()
+    if writer in BEFORE:
+        BEFORE[writer](Workspace(start))
+    old = state(done := copy(start))
     kill, new = killer(writer, done), state(done)
     assert new != old
     for _ in range(KILLS):
-        kill(path := copy())
+        kill(path := copy(start))
         assert state(path) in (old, new)
         assert shown(path) <= shown(done) | {"Dev Rao", "Eve Novak"}
         KILLED[writer](Workspace(path))
         assert state(path) == new
         assert writer != "forget" or not any(b"Dev Rao" in file.read_bytes() for file in path.rglob("*.*"))
+
+
+@posix
+def test_a_killed_backup_is_whole_or_absent(copy):
+    old = state(done := copy())
+    kill, whole = killer("backup", done), state(done.with_suffix(".backup"))
+    for _ in range(KILLS):
+        backup = kill(path := copy()).with_suffix(".backup")
+        if not backup.exists():
+            FURTHER["backup"](Workspace(path))
+        assert (state(path), state(backup)) == (old, whole)
+        assert not list(path.parent.glob(".whomto-*")), "A part of a copy would keep people who are erased later."
+
+
+@posix
+def test_a_killed_export_leaves_the_old_file_or_the_new(copy):
+    kill = killer("lists", done := copy())
+    for _ in range(KILLS):
+        (file := (path := copy()).with_suffix(".csv")).write_text("old")
+        kill(path)
+        assert file.read_text() in ("old", done.with_suffix(".csv").read_text())
 
 
 @posix
@@ -192,12 +237,13 @@ def all_arrived_and_at_most_one_twice(messages, expected):
 
 
 @posix
-def test_a_killed_mailing_loses_no_mail_and_repeats_only_the_one_in_flight(copy, inbox):
-    kill, everybody = killer("mail", copy()), list(inbox.take())
-    assert len(everybody) == 4
+@pytest.mark.parametrize("writer", ["mail", "invite", "digest"])
+def test_a_killed_mailing_loses_no_mail_and_repeats_only_the_one_in_flight(copy, inbox, writer):
+    kill, everybody = killer(writer, copy()), list(inbox.take())
+    assert len(everybody) >= 3
     for _ in range(KILLS):
         inbox.raw = []
-        FURTHER["mail"](Workspace(kill(copy())))
+        FURTHER[writer](Workspace(kill(copy())))
         assert all_arrived_and_at_most_one_twice(inbox.people, everybody)
 
 

@@ -1,9 +1,9 @@
 """Copy a workspace while it is in use."""
 
 import os
-import secrets
 import shutil
 import sqlite3
+import zlib
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -29,10 +29,11 @@ def back_up(store: Store, to: FilePath, progress: Progress) -> Path:
         raise InputError(f"{to} exists already. Name a new folder for the backup.")
     if target.resolve().is_relative_to(store.path.resolve()):
         raise InputError(f"{to} is inside the workspace. Name a folder somewhere else.")
-    copy = Store(target.parent / f".whomto-{secrets.token_hex(4)}.part")
+    copy = Store(target.parent / f".whomto-{zlib.crc32(bytes(store.path.resolve())):08x}.part")
     with store.writing(progress) as manifest:  # Members can go on, but no import or erasure comes between the files.
         verify_tables(store.database, everything=True)
         read_register(store.database)
+        shutil.rmtree(copy.path, ignore_errors=True)  # What a killed backup of this workspace left.
         try:
             copy.path.mkdir(0o700, parents=True)
             copy.folder("").mkdir(0o700)
