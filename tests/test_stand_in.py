@@ -107,6 +107,18 @@ def test_the_member_and_their_profile_have_the_change_at_once(folder, release):
             other.profile(person.id)
 
 
+def test_who_pauses_and_returns_at_once_stays_in_the_lists(folder, release):
+    server = Workspace(folder, serving=True)
+    before, member = pages(server), server.member(most_listed(server).id)
+    shown = server._data.snapshot().visible
+    ready = shown.applied()
+    member.set_status("paused")
+    member.set_status("in")
+    release.set()
+    shown._background.submit(int).result()
+    assert shown.applied() is ready and pages(server) == before
+
+
 def test_nobody_stays_absent_if_deriving_fails(folder, monkeypatch):
     server, derive_views = Workspace(folder, serving=True), visible.derive_views
     person = most_listed(server)

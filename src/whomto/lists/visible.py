@@ -126,8 +126,8 @@ class VisibleNetwork:
                 derive_views(started.network, self.views_in_use())
             finally:  # Nobody may stay absent.
                 with self._deriving:
-                    held = self._held or started
-                    self._replace(held, self._after(Applied(started.overrides, started.network), held.overrides))
+                    if (held := self._held) and held.stand_in:  # Or else the changes have been taken back.
+                        self._replace(held, self._after(Applied(started.overrides, started.network), held.overrides))
 
 
 def derive_views(network: Network, names: Collection[str]) -> None:
