@@ -44,6 +44,19 @@ def test_a_full_server_refuses_at_once_but_lets_people_leave(site, monkeypatch):
     assert ada.get("/api/recommend").status_code == 200
 
 
+def test_lists_do_not_wait_for_a_thread_that_slow_pages_hold(site, monkeypatch):
+    ada, ben, threads = site.api("ada"), site.member("ben"), 40  # As many as FastAPI has for its routes.
+    started, release = threading.Semaphore(0), threading.Event()
+    monkeypatch.setattr(Member, "known", lambda me: (started.release(), release.wait(60), [])[-1])
+    with ThreadPoolExecutor(threads) as pool:
+        waiting = [pool.submit(ada.get, "/api/known") for _ in range(threads)]
+        try:
+            assert all(started.acquire(timeout=60) for _ in waiting)
+            assert 'class="card person"' in ben.get("/", params={"goal": "connect"}, timeout=20).text
+        finally:
+            release.set()
+
+
 def test_a_rush_may_queue_but_a_lasting_overload_keeps_the_queue_short(monkeypatch):
     statuses = []
 

@@ -1,13 +1,13 @@
 """Requests that arrive while others are at work are done together, which costs little more than one of them.
 
 It also keeps them on one thread. Dozens of threads would spend most of their time handing the GIL to each other.
+That thread is their own, since slow pages or waiting writes can hold every thread of the routes' pool.
 """
 
 import asyncio
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, TypeVar
-
-from fastapi.concurrency import run_in_threadpool
 
 Key = TypeVar("Key")
 Item = TypeVar("Item")
@@ -18,7 +18,7 @@ class Batches(Generic[Key, Item, Result]):
     """`work` gets the items of one kind, and gives each its result or its error."""
 
     def __init__(self, work: Callable[[Key, list[Item]], Sequence[Result | Exception]]) -> None:
-        self._work, self._turn = work, asyncio.Lock()
+        self._work, self._turn, self._thread = work, asyncio.Lock(), ThreadPoolExecutor(1, "whomto-batches")
         self._waiting: dict[Key, tuple[list[Item], asyncio.Task[Sequence[Result | Exception]]]] = {}
 
     async def __call__(self, kind: Key, item: Item) -> Result:
@@ -35,4 +35,4 @@ class Batches(Generic[Key, Item, Result]):
     async def _run(self, kind: Key) -> Sequence[Result | Exception]:
         async with self._turn:
             items, _ = self._waiting.pop(kind)
-            return await run_in_threadpool(self._work, kind, items)
+            return await asyncio.get_running_loop().run_in_executor(self._thread, self._work, kind, items)
