@@ -10,12 +10,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
-from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
-from threading import RLock, local
-from typing import Any, TypeVar
+from threading import local
+from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -28,7 +26,6 @@ _LIBRARY_VARIABLES = (
     "OMP_NUM_THREADS",
 )
 _BLAS_VARIABLES = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
-_importing = RLock()
 _worker = local()
 
 
@@ -52,16 +49,6 @@ def set_threads(count: int | None = None) -> None:
     limit = str(count or thread_count())
     os.environ.update(dict.fromkeys(("WHOMTO_THREADS", *_LIBRARY_VARIABLES), limit))
     os.environ.update(dict.fromkeys(_BLAS_VARIABLES, "1"))  # It is called from whomto's own threads.
-
-
-@cache
-def library(name: str) -> Any:
-    """Import a module that takes long to load, on any thread.
-
-    Two threads that import parts of SciPy or scikit-learn at once can each be handed half a module, so they take turns.
-    """
-    with _importing:
-        return import_module(name)
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 
 from whomto.errors import WhomtoError
+from whomto.libraries import skip_integrations
 from whomto.threads import set_threads
 
 
@@ -21,6 +22,7 @@ def main(kind: str, folder: str) -> None:
     if hasattr(os, "nice"):
         os.nice(5)  # Members' requests come first.
     set_threads()
+    skip_integrations()
     from whomto.workspace.workspace import Workspace
 
     workspace = Workspace(folder, progress=lambda *progress: send("progress", progress))

@@ -8,7 +8,7 @@ import polars as pl
 from whomto.engine.graph.network import Network, view
 from whomto.engine.graph.sensitive import are_sensitive
 from whomto.engine.kernels.arrays import Array, Csr
-from whomto.threads import library
+from whomto.libraries import library
 
 MAX_TEAM_OF_AUTHORS = 30
 """Authors of a longer byline are not taken in pairs. They stay joined through the paper."""

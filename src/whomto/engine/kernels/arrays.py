@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from whomto.threads import library
+from whomto.libraries import library
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

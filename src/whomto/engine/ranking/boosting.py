@@ -10,7 +10,8 @@ from whomto.engine.ranking.examples import Examples
 from whomto.engine.ranking.forest import MAX_LEAVES, Node
 from whomto.engine.ranking.learners import Softmax
 from whomto.engine.ranking.linear import Linear
-from whomto.threads import in_parallel, library
+from whomto.libraries import library
+from whomto.threads import in_parallel
 
 if TYPE_CHECKING:
     import lightgbm

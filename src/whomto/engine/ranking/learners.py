@@ -8,7 +8,8 @@ import numpy as np
 from whomto.engine.kernels.arrays import Array
 from whomto.engine.ranking.examples import Examples
 from whomto.engine.ranking.linear import Linear
-from whomto.threads import library
+from whomto.engine.ranking.minimising import minimise
+from whomto.libraries import library
 
 _RIDGE = 0.15
 _ADAPTING_RIDGE, _ADAPTING_QUERIES = 3.0, 50
@@ -85,5 +86,4 @@ def _fit_softmax(examples: Examples, terms: Array, ridge: float, near: Array, st
         gradient = terms @ (chances - softmax.wanted) / queries + ridge * (weights - near)
         return softmax.loss(chances) + ridge * ((weights - near) ** 2).sum() / 2, gradient
 
-    minimize = library("scipy.optimize").minimize
-    return minimize(cost, np.zeros(len(terms)), jac=True, method="L-BFGS-B", options={"maxiter": 50, "ftol": 1e-6}).x
+    return minimise(cost, len(terms))

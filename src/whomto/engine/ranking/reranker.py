@@ -9,9 +9,9 @@ from whomto.engine.graph.feedback import Feedback
 from whomto.engine.graph.network import Network
 from whomto.engine.kernels.arrays import Array, Pairs, integer_hash
 from whomto.engine.ranking.linear import Linear
+from whomto.engine.ranking.minimising import minimise
 from whomto.engine.ranking.model import Model, pair_features
 from whomto.notes import counted
-from whomto.threads import library
 
 _FEWEST_PEOPLE, _FEWEST_VERDICTS = 5, 20
 _FEWEST_PEOPLE_TO_VALIDATE = 15
@@ -122,14 +122,13 @@ def _weight_changes(liked: _Preferences, linear: Linear, features: Array, scores
 
 def _ranking_svm(differences: Array, margins: Array, importance: Array) -> Array:
     """The weights that bring `margins + differences @ weights` up to 1, under a squared hinge loss."""
-    minimize = library("scipy.optimize").minimize
 
     def loss(weights: Array) -> tuple[float, Array]:
         shortfall = np.maximum(1 - margins - differences @ weights, 0)
         slope = 2 * (_PENALTY * weights - (importance * shortfall) @ differences)
         return importance @ shortfall**2 + _PENALTY * weights @ weights, slope
 
-    return minimize(loss, np.zeros(differences.shape[1]), jac=True, method="L-BFGS-B", options={"maxiter": 100}).x
+    return minimise(loss, differences.shape[1])
 
 
 def _agreement(liked: _Preferences, margins: Array) -> Array:

@@ -14,7 +14,6 @@ from whomto.engine.text.answers import Field, clauses
 from whomto.engine.text.intent_model import IntentModel
 from whomto.engine.text.intents import with_intents
 from whomto.engine.text.words import learn_abbreviations, says_something, spelled_out, terms
-from whomto.threads import library
 
 _MOST_PAPERS = 50_000  # Older papers than these are compared by their words alone, which bounds a first build.
 _EMBEDDED_CHARACTERS = 400
@@ -160,8 +159,9 @@ class _Texts:
         return Vectors(*map(np.concatenate, zip(*self._vectors, strict=True))), np.stack(self._centres), kind
 
     def counted(self) -> tuple[Array, Csr]:
-        if not self._texts:
-            return np.zeros(0, np.bytes_), Csr.of([], [], 0)
-        counter = library("sklearn.feature_extraction.text").CountVectorizer(analyzer=terms, dtype=np.float32)
-        counts = Csr.from_scipy(counter.fit_transform(self._texts))
-        return np.array([term.encode() for term in counter.get_feature_names_out()]), counts
+        """Return the sorted terms, and how often each text has each."""
+        of_texts = [terms(text) for text in self._texts]
+        found = pl.Series([term for some in of_texts for term in some], dtype=pl.String)
+        text = np.repeat(np.arange(len(of_texts)), [len(some) for some in of_texts]) if of_texts else []
+        counts = Csr.of(text, found.rank("dense").to_numpy() - 1, len(of_texts))
+        return np.array([term.encode() for term in found.unique().sort()], np.bytes_), counts

@@ -10,7 +10,7 @@ import numpy as np
 from whomto.engine.kernels.arrays import Array
 from whomto.engine.text.intent_examples import EXAMPLES, SUBJECTS
 from whomto.engine.text.words import words
-from whomto.threads import library
+from whomto.libraries import library
 
 Embed = Callable[[Sequence[str]], Array]
 

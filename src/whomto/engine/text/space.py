@@ -10,7 +10,6 @@ from whomto.engine.kernels.dense import Vectors, cosines
 from whomto.engine.kernels.sparse import arrivals, heaviest
 from whomto.engine.text.corpus import corpus
 from whomto.engine.text.passages import passages
-from whomto.threads import library
 
 _TERMS_A_PERSON = 128
 
@@ -43,12 +42,13 @@ class Tfidf(NamedTuple):
 
 
 def tfidf(counts: Csr, terms: int, used: Array) -> Tfidf:
-    """Weigh all texts' terms by how rare they are among the `used` texts."""
+    """Weigh all texts' terms by how rare they are among the `used` texts. Counts are sublinear, the IDF smoothed."""
     if not (terms and len(used)):
         return Tfidf(counts, np.ones(terms, np.float32))
-    matrix = counts.to_scipy(terms)
-    weigher = library("sklearn.feature_extraction.text").TfidfTransformer(sublinear_tf=True).fit(matrix[used])
-    return Tfidf(Csr.from_scipy(weigher.transform(matrix)), weigher.idf_.astype(np.float32))
+    idf = 1 + np.log((1 + len(used)) / (1 + np.bincount(counts.take(used).indices, minlength=terms)))
+    weights = (1 + np.log(counts.values[:, 0])) * idf[counts.indices]
+    lengths = np.sqrt(counts.sums(weights**2))
+    return Tfidf(counts.weighted(weights / lengths[counts.rows()]), idf.astype(np.float32))
 
 
 @view

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 
-from whomto.threads import library
+from whomto.engine.text.stop_words import STOP_WORDS
 
 _LONGEST_WORD = 24  # In bytes.
 _MOST_ABBREVIATIONS = 1000
@@ -18,12 +18,6 @@ _SHORT_IN_BRACKETS = re.compile(rf"\(({_SHORT})s?\)")
 _LONG_IN_BRACKETS = re.compile(rf"\b({_SHORT})s? \(([\w -]{{5,80}})\)")
 _JOINING = ("of", "and", "for", "the", "in", "to", "on", "a")
 
-_NOT_STOP_WORDS = "go system fire front back bill mill call"
-_FILLER = (
-    "using based towards approach paper study new novel propose present result work working looking look interested "
-    "want like love keen hoping hope seeking need currently mostly happy glad just really meet people folk talk chat "
-    "help offer offering know im lot thing"
-)
 _VAGUE = (
     "n na tbd tba tbc nil null unknown sure idk dont don x xx xxx misc general various stuff test networking network "
     "connection connect connecting contact meeting interesting cool nice great good fun friend open learn learning "
@@ -59,8 +53,7 @@ def _singular(word: str) -> str:
 
 @cache
 def stop_words() -> frozenset[str]:
-    usual = library("sklearn.feature_extraction.text").ENGLISH_STOP_WORDS
-    return frozenset(words(" ".join([*usual, _FILLER]))) - {*_NOT_STOP_WORDS.split()}
+    return frozenset(words(STOP_WORDS))
 
 
 def learn_abbreviations(texts: Iterable[str]) -> dict[str, str]:
