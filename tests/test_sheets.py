@@ -284,3 +284,21 @@ def test_a_survey_with_three_header_rows_and_empty_recipients(read):
     text += "Recipient Last Name,Recipient First Name,Full name,Your e-mail,Which team are you in?\n"
     text += ",".join(f'"{{""ImportId"":""{number}""}}"' for number in range(5)) + "\n,,Una Fell,u@example.org,Ops\n"
     assert listed(read(text))["name", "department"].rows() == [("Una Fell", "Ops")]
+
+
+@pytest.mark.parametrize(
+    ("cells", "topics"),
+    [
+        (["Policy, law and markets;", "Solar;Policy, law and markets;"], ["Policy, law and markets", "Solar"]),
+        (["Cloud (AWS, Azure), Solar", "Cloud (AWS, Azure)", ""], ["Cloud (AWS, Azure)", "Solar"]),
+        (
+            ["Law, tax, and audit", "Solar, Law, tax, and audit", "Law, tax, and audit"],
+            ["Law, tax, and audit", "Solar"],
+        ),
+        (["Law, tax", "Law, tax", "Law, tax", "Law"], ["Law", "tax"]),
+        (["law, tax", "law, tax", "law, tax"], ["law", "tax"]),
+    ],
+)
+def test_a_ticked_box_keeps_its_own_commas(read, cells, topics):
+    rows = "".join(f'Person {at},"{cell}"\n' for at, cell in enumerate(cells))
+    assert sorted(assemble(read("Name,Interests\n" + rows).tables)[0]["entities"]["name"]) == topics

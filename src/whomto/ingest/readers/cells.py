@@ -10,6 +10,7 @@ from whomto.ingest.readers.standing import agrees
 _ERRORS = ["#n/a", "#div/0!", "#name?", "#null!", "#num!", "#ref!", "#value!"]
 # These mean "no value", but not in ids and names: somebody's id may be NA.
 _BLANKS = [*_ERRORS, "-", "--", "\\n", "n/a", "na", "nan", "nat", "none", "null", "unknown"]
+_FEWEST_TICKS = 3
 _NO_DATES = ["0000-00-00", "0000-00-00 00:00:00"]
 _ONGOING = ["current", "now", "ongoing", "present"]
 _FLAGS = {"public": True, "private": False}
@@ -95,12 +96,34 @@ def reject_rounded(ids: pl.Series) -> None:
 
 def _joined(cells: pl.Series) -> pl.Series:
     if not cells.str.contains(";", literal=True).any():
-        if cells.name == "topics":  # forms join ticked boxes with commas
-            cells = cells.str.replace_all(r"[,|\n]", ";")
+        if cells.name == "topics":
+            cells = _parted_at_commas(cells)
         else:
             problem = "could be one author or several. Put ; between authors, or after a single one."
             reject(cells, cells.str.contains(",| and "), problem)
-    return cells.str.replace_all(r"\s*;[\s;]*", ";").str.strip_chars(";").replace("", None)
+    cells = cells.str.replace_all(r"\s*;[\s;]*", ";").str.strip_chars(";").replace("", None)
+    # A last semicolon says that the commas are part of the one topic.
+    return cells.str.replace(r"^([^;]*,[^;]*)$", "${1};") if cells.name == "topics" else cells
+
+
+def _parted_at_commas(cells: pl.Series) -> pl.Series:
+    """Forms join ticked boxes with commas, and a box such as "Policy, law and markets" may have some of its own.
+
+    A comma stays within brackets. Where every cell starts with a capital, it also stays before a small word that
+    always follows the same words.
+    """
+    part, row = pl.col("part"), pl.col("row")
+    parts = cells.str.extract_all(r"(?:\([^()]*\)|[^,|\n])+").to_frame("part").with_row_index("row").explode("part")
+    parts = parts.with_columns(part.str.strip_chars()).with_columns(
+        before=pl.when(row == row.shift()).then(part.shift())
+    )
+    count, is_small = pl.len().over("part"), part.str.contains(r"^\p{Ll}")
+    is_tail = (
+        is_small & (count >= _FEWEST_TICKS) & (count == pl.len().over("part", "before")) & (count == count.shift())
+    )
+    is_tail &= ~(is_small & pl.col("before").is_null()).any()
+    marked = parts.select(row, pl.when(is_tail).then(", " + part).otherwise(";" + part).alias(cells.name))
+    return marked.group_by("row", maintain_order=True).agg(pl.col(cells.name).str.join(""))[cells.name]
 
 
 def without_blanks(cells: pl.Series) -> pl.Series:
