@@ -103,6 +103,7 @@ def test_an_introduction_never_names_the_group_that_people_signed_up_in():
         *("#mental-health-support", "ADHD_club", "LGBTQia+", "BlackEngineers", "bible study", "Betriebsrat"),
         *("union-organizing", "politics", "women-in-tech", "People of Colour", "sober-curious", "TMRG: Pride"),
         *("#womenintech", "Krebs-Selbsthilfe", "#prière", "Comité de empresa", "профсоюз", "労働組合の会", "노동조합"),
+        *("aa-meetings", "ttc-journey", "nd-folks", "h1b", "ex-offenders", "#open-to-work", "domestic-violence"),
     ],
 )
 def test_a_sensitive_group_is_known_by_its_name(name):
