@@ -225,7 +225,7 @@ def _print_status(found: "WorkspaceStatus") -> None:
         share = f"{signal.people:,} ({signal.people / max(found.people, 1):.0%})" if signal.data else ""
         signals.add_row(signal.signal, share, signal.data or "nothing", style=None if signal.data else "dim")
     console().print(sources, "")
-    say(f"{counted(found.people, 'person is', 'people are')} on the list.", "bold")
+    say(f"{counted(found.people, 'person', 'people')} can take part.", "bold")
     console().print("", signals, "")
     if found.advice:
         say("What would help most:", "bold")
