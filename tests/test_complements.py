@@ -44,6 +44,9 @@ def seen_by(workspace, reader):
         ({"about": "We make drones and are raising a seed round"}, Intent.RAISING),
         ({"seeks": "Investors"}, Intent.RAISING),
         ({"offers": "Funding"}, Intent.INVESTING),
+        ({"offers": "Fundraising advice"}, 0),
+        ({"about": "We make drones. Fundraising now"}, Intent.RAISING),
+        ({"about": "Write to me if your company is hiring"}, Intent.JOB_SEEKING),
         ({"title": "Partner", "affiliation": "Birch Ventures"}, Intent.INVESTING),
         ({"title": "Investor Relations Manager"}, 0),
         ({"seeks": "A senior engineer role"}, Intent.JOB_SEEKING),
@@ -103,6 +106,26 @@ def test_a_job_search_among_a_description_is_hidden_from_the_staff(tmp_path, sho
     workspace = colleagues(tmp_path, about=[f"{shown} {hidden}", None])
     assert workspace.member("b").profile("a").words == {"about": shown.rstrip(".;")}
     assert workspace.member("a").words().job_search == hidden
+
+
+@pytest.mark.parametrize("hint", ["Applying elsewhere", "On my way out", "Listening to offers"])
+def test_a_short_hint_is_not_drowned_by_the_rest_of_an_answer(encoder, tmp_path, hint):
+    work = "I build the billing system and look after its databases"
+    workspace = colleagues(tmp_path, about=[f"{work}. {hint}", "I recruit engineers and write our job ads"])
+    assert workspace.member("b").profile("a").words == {"about": work}
+    assert "job ads" in workspace.member("a").profile("b").words["about"]
+
+
+def test_an_investor_by_title_is_not_quoted_by_a_bare_topic():
+    people = {
+        "id": ["a", "b"],
+        "title": ["Founder", "Angel investor"],
+        "topics": "Storage",
+        "seeks": ["Investors", None],
+    }
+    assert (
+        'They invest: "Angel investor ... Storage"' in whomto.fit(attendees=pl.DataFrame(people)).why("a", "b").reason
+    )
 
 
 def test_on_a_staff_list_everybody_is_a_colleague(tmp_path):

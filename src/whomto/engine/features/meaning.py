@@ -123,7 +123,9 @@ def complement(network: Network, pairs: Pairs, *, with_jobs: bool = True) -> Wor
         closest, _ = closest_passages(network, subjects(network).vectors, pairs.take(rows), quotable_passages(network))
         for kind, stated, work in zip(matches.kind[entry[rows]], matches.passage[entry[rows]], closest, strict=True):
             quoted = with_rest_of_answer(network, stated)
-            if work >= 0 and found.field[stated] == Field.TITLE:  # A title stands on the card already.
+            if work >= 0 and found.field[stated] == Field.TITLE and found.field[work] == Field.TOPIC:
+                quoted.add(work)  # A bare topic would not show why they are said to invest or hire.
+            elif work >= 0 and found.field[stated] == Field.TITLE:  # A title stands on the card already.
                 quoted = with_rest_of_answer(network, work)
             elif work >= 0 and kind > 0 and found.column[work] == Field.ABOUT:
                 quoted.add(work)

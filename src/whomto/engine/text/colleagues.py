@@ -61,9 +61,13 @@ def are_colleagues_at_an_event(network: Network, pairs: Pairs) -> Array:
     What people tell an event is not meant for their employer, and a job search can be worded in any way. So such
     colleagues read none of each other's answers.
     """
-    if not _is_an_event(network)[0]:
+    if not is_an_event(network):
         return np.zeros(pairs.size, bool)
     return _share_a_firm(firms(network), pairs) & np.not_equal(*pairs)
+
+
+def is_an_event(network: Network) -> bool:
+    return bool(_is_an_event(network)[0])
 
 
 def _share_a_firm(known: Csr, pairs: Pairs) -> Array:

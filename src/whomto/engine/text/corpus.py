@@ -11,6 +11,7 @@ from whomto.engine.graph.network import Network, view
 from whomto.engine.kernels.arrays import Array, Csr
 from whomto.engine.kernels.dense import Vectors
 from whomto.engine.text.answers import Field, clauses
+from whomto.engine.text.colleagues import is_an_event
 from whomto.engine.text.intent_model import IntentModel
 from whomto.engine.text.intents import with_intents
 from whomto.engine.text.words import learn_abbreviations, says_something, spelled_out, terms
@@ -109,7 +110,11 @@ def _own_words(network: Network, answers: pl.DataFrame, texts: "_Texts") -> OwnP
         for field in (Field.TITLE, Field.DEPARTMENT)
     )
     rows = pl.concat([answers, roles.with_columns(column="field")], how="diagonal")
-    rows = with_intents(rows.sort("person", maintain_order=True), people, IntentModel(texts.model or "", texts.embed))
+    model, is_one_firm = (
+        IntentModel(texts.model or "", texts.embed),
+        network.has("department") or not is_an_event(network),
+    )
+    rows = with_intents(rows.sort("person", maintain_order=True), people, model, is_one_firm=is_one_firm)
     is_answer = (rows["field"] < Field.TITLE).to_numpy()
     numbers = np.empty((2, rows.height), np.int32)
     for part in (is_answer, ~is_answer):

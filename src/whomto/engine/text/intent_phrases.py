@@ -52,7 +52,8 @@ PHRASES: tuple[tuple[Intent, *tuple[str, ...]], ...] = (
     (
         Intent.RAISING,
         r"get\b.{0,40} funded|months of runway|^pitching|(?:the|funding) round (?:opens|closes|is open)",
-        rf"(?:^|(?:{_I_AM}|currently|now|actively|be|start|to|mid)[ -])fund-?rais(?:ing|e)",
+        rf"(?:^|(?:{_I_AM}|currently|now|actively|be|start|to|mid)[ -])fund-?rais(?:ing|e)"
+        rf"(?:{_END}| (?:for|to|in|at|our|an?|and|now|soon|this|next|round|later)\b)",
         rf"rais(?:e|ing)\b.{{0,25}}\b(?:{_ROUND}|round|money|capital|funds|funding|\d[\d.]* ?(?:m|k|million))",
         rf"(?:(?:clos|open|prepar|plann|start)(?:e|ing)?\b.{{0,20}}|our)"
         rf"\b ?(?:{_ROUND})(?: round|{_END}| (?:in|for|this))",
@@ -88,6 +89,7 @@ PHRASES: tuple[tuple[Intent, *tuple[str, ...]], ...] = (
         r"my (?:next|first) (?:[\w-]+ ){0,2}(?:job|role|position|gig|challenge|employer|move)|career (?:move|change)",
         r"(?:chang|switch|leav|quit)\w* (?:my )?(?:current )?(?:jobs?|employers?|role|company)|my (?:cv|r[eé]sum[eé])",
         r"open (?:to|for) (?:\w+ )?(?:offers|opportunities)|(?:anyone|who's|who is|are you|you're|you are) hiring",
+        r"your \w+ is hiring",
         rf"(?:{SEEKING}) (?:\w+ )?work(?:{_END}| in| as)|(?:{SEEKING}) (?:a )?new (?:opportunit\w+|challenges?)",
         _wants(r"(?:(?:that|who|which) (?:are|is)|companies|teams|startups) hiring|recruiters?|employers?|employment"),
     ),

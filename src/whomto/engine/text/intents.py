@@ -14,7 +14,7 @@ from whomto.engine.kernels.arrays import Array
 from whomto.engine.text.answers import OFFERING, SEEKING, Field
 from whomto.engine.text.intent_model import INTENTS, IntentModel, wording_words
 from whomto.engine.text.intent_phrases import OPPOSITE, PHRASES, TITLES, Intent
-from whomto.engine.text.job_hints import HINT, INTEREST, PLAN
+from whomto.engine.text.job_hints import HINT, INTEREST, OF_A_SEARCH, PLAN, RESTLESS
 from whomto.engine.text.words import says_something, terms, words
 
 _NEGATED = r"(?:\b(?:not|no|never|nor)|n't)\b[^,;:]*"
@@ -28,17 +28,17 @@ _PERSONAL = rf"\b(?:i|we|my|our|me|us|{SEEKING}|{OFFERING}|need|want)\b"
 _USUAL_SHARE = (
     0.1  # Where this share of those who answered use a set phrase, the others are likely to have intents too.
 )
-_LIKELY, _MAY_BE_PRIVATE, _SURE = 0.25, 0.35, 0.65
+_LIKELY, _MAY_BE_PRIVATE, _HINTS, _SURE = 0.25, 0.35, 0.4, 0.65
 _ABOUT_JOBS = (Intent.JOB_SEEKING | Intent.HIRING).value
 _ASKING, _JOINING = rf"(?i)\b(?:{SEEKING})\b", {"and", "or"}
 _SUBJECT_WORD = 0.2
 _FEWEST_USERS = 4
 
 
-def with_intents(rows: pl.DataFrame, people: pl.DataFrame, model: IntentModel) -> pl.DataFrame:
+def with_intents(rows: pl.DataFrame, people: pl.DataFrame, model: IntentModel, *, is_one_firm: bool) -> pl.DataFrame:
     """Add `intent`, `private` and `subject` to the rows of `clauses`, among which are people's titles.
 
-    `people` has person and institution.
+    `people` has person and institution. Within one firm, colleagues read the answers, so more is kept private.
     """
     text, column = pl.col("text"), pl.col("column")
     plain = text.str.to_lowercase().str.replace_all("\u2019", "'")
@@ -67,10 +67,22 @@ def with_intents(rows: pl.DataFrame, people: pl.DataFrame, model: IntentModel) -
     private = pl.col("private") | (place >= pl.col("search_at").min().over("person", "column")).fill_null(False)
     is_stated = ((flags & ~Intent.FOUNDING.value) > 0) & ((flags & Intent.GUESSED.value) == 0)
     private |= (column < Field.TITLE.value) & ~is_stated & pl.col("plain").str.contains(PLAN)
+    if is_one_firm:
+        private |= _hint_at_leaving(rows, model)
     has_private = pl.col("person").is_in(pl.col("person").filter(private).implode())
     private |= has_private & (pl.col("field") == Field.SEEKS.value)
     rows = rows.with_columns(intent=flags, private=private)
     return _with_subjects(_joined(rows.with_columns(pl.col("private") | _are_unclear_wishes(rows))), model)
+
+
+def _hint_at_leaving(rows: pl.DataFrame, model: IntentModel) -> pl.Series:
+    """Judge the clauses one by one. In a whole answer, a description of one's work would drown a short hint."""
+    among = rows["column"] < Field.TITLE
+    texts = rows.filter(among)["text"].unique(maintain_order=True)
+    texts = texts.filter(pl.Series([*map(says_something, texts)], dtype=pl.Boolean))
+    chance = model.chances(texts.to_list())[:, INTENTS == Intent.JOB_SEEKING][:, 0]
+    least = np.where(texts.str.to_lowercase().str.contains(OF_A_SEARCH), _HINTS / 4, _HINTS)
+    return among & (rows["text"].is_in(texts.filter(chance >= least).implode()) | rows["plain"].str.contains(RESTLESS))
 
 
 def _are_unclear_wishes(rows: pl.DataFrame) -> pl.Series:

@@ -33,6 +33,18 @@ _WITHOUT_SPACES = "転職|求職|就活|求职|跳槽|[找换]工作|工作机�
 PLAN = rf"(?:^|\W)(?:{_IN_ENGLISH}|{_IN_OTHER_LANGUAGES})|{SEEKING_ABROAD}|{_WITHOUT_SPACES}"
 """It may be a job search in whichever answer it stands."""
 
+RESTLESS = (
+    r"\b(?:head-?hunt|greener pasture|out there\b|career-?wise|job (?:offer|board|market)|offers? from|had enough|"
+    r"fed up|sen[dt]\w* (?:\w+ ){0,3}applications|(?:appl|interview|practi[cs])\w+ (?:for|at|to) (?:other|interviews)|"
+    r"(?:know|hear) of (?:\w+ ){1,3}(?:vacanc|opening|job|role|position)|(?:casually|passively|quietly|discreetly) "
+    r"(?:look|open|explor|brows|search)|who (?:else )?(?:could use|needs) an? |my linkedin|"
+    r"refer me|my portfolio a?round)"
+)
+"""Said to colleagues, it hints at a wish to leave."""
+
+OF_A_SEARCH = r"\b(?:interviews|recruiters|offers|roles?|applications|other (?:compan|firm|employer)\w+)\b"
+"""These also name people's work, so they only lower the chance from which a clause counts as a hint."""
+
 INTEREST = (
     r"\b(?:help|advice|tips|feedback|ideas|learn\w*|collaborat\w+|co-?authors?|discuss\w*|notes|expert\w*|peers|"
     r"(?:talk|chat|hear)\w* about|(?:people|others|anyone|anybody|someone|somebody) (?:who|working|using|interested))\b"
