@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whomto.engine.features import contacts, flows
+from whomto.engine.features import contacts, flows, jobs
 from whomto.engine.graph.links import Sets, authorships, decay, followees, groups, ties
 from whomto.engine.graph.network import Network, view
 from whomto.engine.graph.org import org, profile
@@ -137,7 +137,7 @@ _STEPS: dict[str, Callable[[Network], Steps]] = {
     "team": lambda network: _line(network, 1),
     "division": lambda network: _line(network, 2),
     "department": lambda network: _sharing(network, profile(network).department),
-    "title": lambda network: _sharing(network, profile(network).title),
+    "title": lambda network: _through(network, jobs.title_words(network)),
     "contacts": _common_contacts,
     "three-steps": _three_steps,
     "papers": lambda network: _through(network, authorships(network)),

@@ -62,11 +62,11 @@ def told(network: Network, topics: Sequence[Topic], pairs: Pairs, helped: Array 
     """Choose and word the clauses. `helped` has shape (topics, pairs), and says which topics raised each score."""
     near = _Ties(network, topics, pairs, helped)
     first = near.best()
-    tie, among = near.worded(first), near.among_of(first)
+    tie, among, aspect = near.worded(first), near.among_of(first), near.aspect[first]
     if (rows := np.flatnonzero(first < 0)).size:
         far = _Ties(network, topics, pairs.take(rows), None if helped is None else helped[:, rows], distant=True)
         choice = far.best()
-        tie[rows], among[rows] = far.worded(choice), far.among_of(choice)
+        tie[rows], among[rows], aspect[rows] = far.worded(choice), far.among_of(choice), far.aspect[choice]
 
     # A tie that quotes a title or the person's own words has said what they work on.
     is_work = (near.aspect == "work")[:, None]
@@ -85,7 +85,14 @@ def told(network: Network, topics: Sequence[Topic], pairs: Pairs, helped: Array 
 
     is_new = (near.aspect[:, None] != near.aspect[first]) & ~is_work & (first >= 0) & ~is_added
     second = near.best(is_new & (near.among <= most_sharing(network.population, _WORTH_ADDING)))
-    return Told(tie, among, np.where(is_added, addition, near.worded(second, unless_in=tie)), says_work | is_added)
+    addition = np.where(is_added, addition, near.worded(second, unless_in=tie))
+    # Without titles and departments, a group that deals with them is the only hint at what they do.
+    has_roles = network.has("title") or network.has("department")
+    is_bare = wanted & ~addition.astype(bool) & (aspect != "groups") & (not has_roles)
+    if (rows := np.flatnonzero(is_bare)).size and (of_groups := [t for t in topics if t.aspect == "groups"]):
+        far = _Ties(network, of_groups, pairs.take(rows), None, distant=True)
+        addition[rows] = far.worded(far.best(), unless_in=tie[rows])
+    return Told(tie, among, addition, says_work | is_added)
 
 
 def leading_tie(network: Network, model: Model, ranked: Ranked) -> tuple[str, Route | None]:

@@ -9,7 +9,7 @@ from whomto.engine.features.groups import groups_in_common
 from whomto.engine.features.org import names_on
 from whomto.engine.features.social import people_in_common
 from whomto.engine.features.wording import first_named
-from whomto.engine.graph.links import IN, OUT, ties
+from whomto.engine.graph.links import IN, OUT, are_mutual, ties
 from whomto.engine.graph.network import Network
 from whomto.engine.graph.org import org_route
 from whomto.engine.kernels.sparse import lookup
@@ -60,6 +60,8 @@ def _through(network: Network, person: int, via: int, candidate: int) -> tuple[l
         return ["wrote with"] * 2, "You both wrote with {}"
     if network.link_kind == "messages":
         return ["in touch"] * 2, "You have both been in touch with {}"
+    if are_mutual(network):
+        return ["knows"] * 2, "You both know {}"
     flags = lookup(ties(network).graph, np.array([person, via], np.int32), np.array([via, candidate], np.int32)) > 0
     out, back = flags[OUT].tolist(), flags[IN].tolist()
     first = "You follow {}" if out[0] else "You are followed by {}"

@@ -9,6 +9,7 @@ from whomto.engine.features import (
     geo,
     groups,
     hybrid,
+    jobs,
     latent,
     meaning,
     navigator,
@@ -40,7 +41,7 @@ SENSOR_FAMILIES: dict[str, tuple[Signal, ...]] = {
 
 FAMILIES: dict[str, tuple[Signal, ...]] = {
     **SENSOR_FAMILIES,
-    "line": (org.LINE, newcomers.OWN_PART),
+    "line": (org.LINE, jobs.RELATED_JOBS, newcomers.OWN_PART),
     "activity": (activity.THEIR_LINKING, activity.THEIR_CONTACTS, activity.YOUR_LINKING, activity.YOUR_FOLLOW_BACK),
     "recency": (recency.RECIPROCAL, recency.PATHS, recency.COAUTHOR_PATHS),
     "contacts": (contacts.DIRECT, contacts.PATHS, contacts.OCCASIONS),

@@ -59,6 +59,11 @@ def own_linking(network: Network) -> Array:
     return linking(network).take([_MEASURES.index(name) for name in _OWN_MEASURES], axis=1)
 
 
+def recent_links(network: Network) -> Array:
+    """Return how many links each person has made recently, as a multiple of the average."""
+    return linking(network)[:, _MEASURES.index("out_recently")]
+
+
 @view
 def contacting(network: Network) -> Array:
     return _measures(network, *contacts(network))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whomto.engine.features.distant import links_from_department
+from whomto.engine.features.distant import links_from_department, sets_by_code
 from whomto.engine.features.groups import SHARED_GROUPS
 from whomto.engine.features.signal import Signal, Topic, has_links, prefixed
 from whomto.engine.graph.links import Sets, decay, followees, groups
@@ -46,15 +46,9 @@ def _circles(network: Network, sets: Sets) -> Circles:
     )
 
 
-def _departments(network: Network) -> Sets:
-    code = profile(network).department
-    known = np.flatnonzero(code >= 0)
-    return Sets.of(known, code[known], network.size, code.max() + 1)
-
-
 @view
 def departments(network: Network) -> Circles:
-    return _circles(network, _departments(network))
+    return _circles(network, sets_by_code(network, profile(network).department))
 
 
 @view

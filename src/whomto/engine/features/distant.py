@@ -1,6 +1,6 @@
 """Ties between two people who have no contact in common: by a contact's contacts, or by a team, group or department.
 
-Each clause names one person who is close to the reader, and only counts the others.
+A clause names at most one person, who is close to the reader and knows the candidate. It only counts the others.
 """
 
 from collections.abc import Callable
@@ -11,7 +11,7 @@ import numpy as np
 from whomto.engine.features.contacts import shown_messages
 from whomto.engine.features.wording import Text, Wording, named
 from whomto.engine.graph.commonplace import LARGE_CIRCLE, is_rare, most_sharing, telling_groups, well_known
-from whomto.engine.graph.links import EITHER, IN, OUT, Sets, ties
+from whomto.engine.graph.links import EITHER, IN, Sets, are_mutual, ties
 from whomto.engine.graph.network import Network, view
 from whomto.engine.graph.org import org, profile
 from whomto.engine.kernels.arrays import Array, Csr, Pairs
@@ -20,6 +20,7 @@ from whomto.engine.kernels.sparse import TwoHops, heaviest, lookup
 _CONTACTS_TRIED, _GROUPS_TRIED = 24, 8
 _PART_OF_CONTACTS, _PART_OF_CIRCLE = 0.06, 0.02
 """Somebody well known has links everywhere. This part of them must go to the contact's contacts, or into the circle."""
+_FEWEST_IN_THREE_STEPS = 3  # Nearly any two people are joined by one or two such paths.
 _MOST_PER_LINK = 30  # One link out of a larger circle is chance.
 
 
@@ -29,17 +30,18 @@ class Verb(NamedTuple):
     forward: str
     back: str
     label: str
-    label_back: str
 
 
 _VERBS = {
-    "follows": Verb("follow", "are followed by", "follows", "followed by"),
-    "messages": Verb("have been in touch with", "have been in touch with", "in touch", "in touch"),
+    "follows": Verb("follow", "are followed by", "follows"),
+    "messages": Verb("have been in touch with", "have been in touch with", "in touch"),
 }
 
 
 def verb_of(network: Network) -> Verb:
-    return _VERBS.get(network.link_kind, Verb(*["wrote with"] * 4))
+    if are_mutual(network):
+        return Verb("know", "know", "knows")
+    return _VERBS.get(network.link_kind, Verb(*["wrote with"] * 3))
 
 
 class ShownLinks(NamedTuple):
@@ -122,20 +124,17 @@ def contact_circles(network: Network) -> Circles:
 
 
 def three_steps(network: Network, pairs: Pairs) -> Wording:
-    """Name the reader's contact who has most contacts in common with the candidate."""
+    """Count the candidate's contacts who know one contact of the reader's. Nobody knows both, so nobody is named.
+
+    This is the weakest tie. Where there is an org chart, its ties fill the lists better.
+    """
+    if network.has("manager"):
+        return Wording(pairs)
     tried, hops = contact_circles(network)
-    contact, count, _, among = _best(network, hops, tried, pairs, _PART_OF_CONTACTS)
-    verb, who, wording = verb_of(network), named(network, contact), Wording(pairs)
-    noun = "co-author" if network.link_kind == "papers" else "contact"
-    chosen = lookup(shown_links(network).own, pairs.person, contact)[OUT] > 0
-    for holds, tie, label in (
-        (chosen, f"you {verb.forward} {{0}}, who", verb.label),
-        (~chosen, f"you {verb.back} {{0}}, who", verb.label_back),
-    ):
-        for number, shared in ((count == 1, f"a {noun}"), (count > 1, f"{{1:,}} {noun}s")):
-            template, relations = f"{tie} has {shared} in common with them", (label, f"shares {noun}s")
-            wording.when(holds & number, template, who, count, among=8 * among, relations=relations)
-    return wording
+    _, count, _, among = _best(network, hops, tried, pairs, _PART_OF_CONTACTS)
+    noun, verb = ("co-authors", "wrote with") if network.link_kind == "papers" else ("contacts", "know")
+    template = f"{{:,}} of their {noun} {verb} one of yours"
+    return Wording(pairs).when(count >= _FEWEST_IN_THREE_STEPS, template, count, among=8 * among)
 
 
 def _circles(network: Network, sets: Sets, most: int) -> Circles:
@@ -146,7 +145,7 @@ def _circles(network: Network, sets: Sets, most: int) -> Circles:
     return Circles(smallest.weighted(1 / smallest.values[:, 0]), hops)
 
 
-def _by_code(network: Network, code: Array) -> Sets:
+def sets_by_code(network: Network, code: Array) -> Sets:
     known = np.flatnonzero(code >= 0)
     return Sets.of(known, code[known], network.size, code.max(initial=-1) + 1)
 
@@ -166,7 +165,7 @@ def team_circles(network: Network) -> Circles:
 
 @view
 def department_circles(network: Network) -> Circles:
-    return _circles(network, _by_code(network, profile(network).department), 1)
+    return _circles(network, sets_by_code(network, profile(network).department), 1)
 
 
 @view

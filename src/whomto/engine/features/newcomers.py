@@ -1,7 +1,8 @@
-"""For somebody who has no links yet: whether a candidate is outside their own part of the organisation."""
+"""For somebody who has few links yet: whether a candidate is outside their part of the organisation and job."""
 
 import numpy as np
 
+from whomto.engine.features.jobs import CLOSE, job_likeness
 from whomto.engine.features.org import ORG_CHART
 from whomto.engine.features.signal import Signal, has_links
 from whomto.engine.graph.links import ties
@@ -10,14 +11,15 @@ from whomto.engine.graph.org import org_steps, profile, same
 from whomto.engine.kernels.arrays import Array, Pairs
 
 _NEAR = 4  # Steps in the org chart.
+_SETTLED = 4  # With each contact the feature fades, until it is 0 at this many.
 
 
 def _features(network: Network, pairs: Pairs) -> list[Array]:
-    indptr, found = ties(network).graph.indptr, np.zeros(pairs.size, np.float32)
-    is_new = indptr[pairs.person] == indptr[pairs.person + 1]
-    theirs = pairs.take(is_new)
-    is_near = org_steps(network, theirs).sum(axis=0) <= _NEAR
-    found[is_new] = ~is_near & (same(profile(network).department, theirs) != 1)
+    indptr = ties(network).graph.indptr
+    found = np.maximum(1 - (indptr[pairs.person + 1] - indptr[pairs.person]) / _SETTLED, 0)
+    theirs = pairs.take(is_new := found > 0)
+    is_near = (org_steps(network, theirs).sum(axis=0) <= _NEAR) | (same(profile(network).department, theirs) == 1)
+    found[is_new] *= ~is_near & (job_likeness(network, theirs) < CLOSE)
     return [found]
 
 

@@ -26,7 +26,7 @@ def _chart_tie(network: Network, pairs: Pairs) -> Wording:
     unit, team, their_manager = unit_sizes(network)[head], chart.reports[head], chart.manager[pairs.candidate]
     boss, lead = named(network, head), named(network, their_manager)
     teammates = (up == 1) & (down == 1) & is_rare(network, team)
-    close = (up + down > 0) & is_rare(network, unit, 0.5)
+    close = (up + down > 0) & is_rare(network, unit, LARGE_CIRCLE)
     boss_known, lead_known = close & network.active[head], close & network.active[their_manager]
 
     wording = Wording(pairs).when((up == 1) & (down == 0), "they are your manager", among=1)
@@ -42,7 +42,7 @@ def _chart_tie(network: Network, pairs: Pairs) -> Wording:
     wording.when(lead_known & (up == 1) & (down == 2), "they report to your teammate {}", lead, among=unit)
     template = "they report to {}, who leads your part of the organisation"
     wording.when(boss_known & (down == 1), template, boss, among=unit)
-    wording.when(boss_known & lead_known, "they are in {}'s team, and you both work under {}", lead, boss, among=unit)
+    wording.when(boss_known, "you are both in the part of the organisation that {} leads", boss, among=unit)
     steps = up + down
     return wording.when(close & (steps <= _NEAR), "they are {} steps from you in the org chart", steps, among=unit)
 

@@ -12,7 +12,7 @@ from whomto.engine.kernels.arrays import Array, Csr, Pairs
 
 Compute = Callable[[Network, Pairs], Iterable[Array]]
 Describe = Callable[[Network, Pairs], Wording]
-Aspect = Literal["link", "people", "organisation", "groups", "place", "work"]
+Aspect = Literal["link", "people", "organisation", "job", "groups", "place", "work"]
 
 
 @dataclass(frozen=True)

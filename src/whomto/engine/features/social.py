@@ -8,7 +8,7 @@ from whomto.engine.features.distant import three_steps
 from whomto.engine.features.signal import Signal, Topic, has_links, in_words
 from whomto.engine.features.wording import Wording, named
 from whomto.engine.graph.commonplace import through_people
-from whomto.engine.graph.links import IN, OUT, ties
+from whomto.engine.graph.links import IN, OUT, are_mutual, ties
 from whomto.engine.graph.network import Network, view
 from whomto.engine.kernels.arrays import Array, Pairs, ratio
 from whomto.engine.kernels.sparse import TwoHops, lookup
@@ -73,6 +73,8 @@ def _common_tie(network: Network, pairs: Pairs) -> Wording:
     best = np.argmax(sums[4:] * np.array([[1.5], [0.7], [0.8], [1.0]]), axis=0)
     count, via = sums[best, np.arange(pairs.size)], vias[4 + best, np.arange(pairs.size)]
     among, who, wording = through_people(network, hops.right, via, count), named(network, via), Wording(pairs)
+    if are_mutual(network):
+        return wording.listing(count * np.isfinite(among), "you both know {0}", who, among=among)
     for path, (one, many) in enumerate(_FOLLOW_WORDING):
         holds = (best == path) & np.isfinite(among)
         wording.when(holds & (count == 1), one, who, among=among).when(holds, many, who, count, among=among)
@@ -95,6 +97,8 @@ def _common_details(network: Network, person: int, candidate: int) -> list[str]:
     if network.link_kind == "papers":
         return coauthor_details(network, person, candidate)
     graph, vias = ties(network).graph, people_in_common(network, person, candidate)
+    if are_mutual(network):
+        return [f"you both know {in_words(network.names(vias))}"] if vias.size else []
     first, second = lookup(graph, np.full_like(vias, person), vias), lookup(graph, vias, np.full_like(vias, candidate))
     found = [vias[first[a] * second[b] > 0] for a, b in META_PATHS]
     templates = (

@@ -13,11 +13,14 @@ from whomto.engine.graph.links import authorships
 from whomto.engine.graph.network import Network, view
 from whomto.engine.graph.telling import holders, is_telling
 from whomto.engine.kernels.arrays import Array, Csr, Pairs
+from whomto.engine.kernels.dense import cosines
 from whomto.engine.kernels.sparse import arrivals, heaviest, lookup, top_entries
+from whomto.engine.text.corpus import corpus
 
 _PAPERS_TRIED = 24
 _CLOSE = 0.25
 """The least cosine at which two papers are called close. One common word in two titles stays below it."""
+_CLOSE_IN_MEANING = 0.3  # By the text model, which is not misled by a phrase such as "end-to-end".
 _NOT_WORK = "hobby|hobbies|languages?|sports?"
 
 
@@ -70,8 +73,12 @@ def similar_papers(network: Network, pairs: Pairs) -> Wording:
     theirs = _their_closest(network, pairs)
     vectors = vocabulary(network).of_paper.take(np.maximum(theirs, 0))
     mine, cosine = _closest(network, vectors, pairs.person, pairs.candidate)
+    holds, texts = (theirs >= 0) & (cosine >= _CLOSE), corpus(network)
+    if texts.model:
+        own, other = (texts.of_paper[papers[holds]].astype(np.int32) for papers in (mine, theirs))
+        holds[holds] = cosines(texts.vectors, own, texts.vectors, other) >= _CLOSE_IN_MEANING
     return wording.when(
-        (theirs >= 0) & (cosine >= _CLOSE),
+        holds,
         'their paper "{1}" is close to your "{0}"',
         _titled(network, mine),
         _titled(network, theirs),

@@ -130,6 +130,13 @@ def ties(network: Network) -> Ties:
     return Ties(graph, out_age, in_age, out.degrees().astype(np.float32), in_degree.astype(np.float32))
 
 
+@view
+def are_mutual(network: Network) -> Array:
+    """One value: whether every follow goes both ways, as in an undirected graph. Nobody then "follows" anybody."""
+    graph = ties(network).graph
+    return np.array([network.link_kind == "follows" and graph.values.all()])
+
+
 class Sets(NamedTuple):
     """People in sets, seen from both sides."""
 

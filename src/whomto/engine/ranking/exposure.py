@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whomto.engine.candidates.query import Query
+from whomto.engine.features.activity import recent_links
 from whomto.engine.graph.network import Network
 from whomto.engine.kernels.arrays import Array, Pairs, integer_hash
 
@@ -21,6 +22,8 @@ _SAMPLE = 1200
 _SHARE_OF_SAMPLE = 0.06  # Far enough below a tenth that chance in the sample does not take anybody over it.
 _PRECEDENCE = 1000.0  # More than any difference between two scores.
 _TRIES = 4
+_FOR_ACTIVITY = 0.25
+"""A scarce place goes a little sooner to a reader who has made links lately, as they are likelier to use it."""
 
 
 class Exposure(NamedTuple):
@@ -54,7 +57,7 @@ def assign(network: Network, pairs: Pairs, scores: Array) -> Exposure:
     people = int(network.eligible.sum())
     is_sample = people > _MOST_READERS
     places = int(_SHARE_OF_SAMPLE * _SAMPLE) if is_sample else most_lists(people)
-    priority = _tie_breaks(network)
+    priority = _tie_breaks(network) + _FOR_ACTIVITY * np.log(recent_links(network) + 0.05)
     could_have = np.bincount(pairs.person, minlength=network.size).clip(max=_LIST)
     for _ in range(_TRIES):
         found = Exposure(priority, _cutoffs(network, pairs, scores + priority[pairs.person], _LIST, places))

@@ -20,6 +20,7 @@ PRIOR_WEIGHTS = {
     "is_manager": 1.0,
     "same_department": 1.0,
     "same_title": 0.3,
+    "job_likeness": 0.5,
     "groupmates_followed": 0.5,
     "their_reports": 0.1,
     "group_imf": 0.8,
