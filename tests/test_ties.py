@@ -51,9 +51,44 @@ def test_fame_alone_suggests_nobody_and_a_newcomer_gets_their_own_team():
     assert set(recommender.recommend("p001")["candidate"]) == set(STAFF[:10]) - {"p001"}
 
 
-def test_three_steps_name_only_the_readers_own_contact():
-    follows = [("Ada", "Bo"), ("Bo", "Cy"), ("Bo", "Di"), ("Cy", "Eve"), ("Di", "Eve")]
-    assert reason("Ada", "Eve", follows=follows) == "You follow Bo, who has 2 contacts in common with them"
+def test_three_steps_name_nobody_and_need_several_paths():
+    follows = [("Ada", "Bo"), *(pair for via in ("Cy", "Di", "Fay") for pair in (("Bo", via), (via, "Eve")))]
+    assert reason("Ada", "Eve", follows=follows) == "3 of their contacts know one of yours"
+    assert reason("Ada", "Eve", follows=follows[:-1]) is None
+
+
+def test_nobody_follows_anybody_in_an_undirected_graph():
+    recommender = whomto.fit(follows=[("Ada", "Bo"), ("Bo", "Cy")], undirected=True)
+    explanation = recommender.why("Ada", "Cy")
+    assert explanation.reason == "You both know Bo"
+    assert "follow" not in str(explanation).replace("followers", "")
+
+
+@pytest.mark.parametrize(
+    ("mine", "theirs", "is_related"),
+    [
+        ("Payroll Specialist", "Head of Payroll", True),
+        ("Sales Development Manager", "Sales Development Representative", True),
+        ("Sales Development Manager", "VP of Development", False),
+        ("Senior Manager, Tax, APAC", "Senior Manager, Support, APAC", False),
+    ],
+)
+def test_jobs_are_related_by_what_people_do_and_not_by_rank_or_region(mine, theirs, is_related):
+    titles = [mine, theirs, *["Business Development"] * 40, *["Cook"] * 358]
+    people = [{"id": f"p{at:03}", "title": title} for at, title in enumerate(titles)]
+    expected = f"Their job is related to yours; they work as {theirs}" if is_related else None
+    assert reason("p000", "p001", people=people) == expected
+
+
+def test_without_titles_a_group_that_deals_with_them_says_what_they_do():
+    follows = [("p000", "p050"), ("p050", "p060"), ("p001", "p060")]
+    told = reason("p000", "p060", people=staff(), follows=follows, memberships=members(compiler=STAFF[:3]))
+    assert told == "You follow p050, who follows them; they are followed by p001, who is in your group compiler"
+
+
+def test_a_year_that_stands_in_a_name_is_not_repeated():
+    facts = [{"person": who, "relation": "service", "entity": "PoetryFest 2017", "year": 2017} for who in ("Al", "Bo")]
+    assert reason("Al", "Bo", facts=facts).count("2017") == 1
 
 
 def test_a_reason_says_what_the_other_works_on_but_a_card_does_not_repeat_the_title():

@@ -1,5 +1,6 @@
 """Paths through the fact graph in words."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ _CODES = 64  # A statement's code is twice its phrase's number, plus 1 if it is 
 _FORWARDS = 0x1555555555555555  # The even codes.
 _WROTE = 2 * ALL_PHRASES.index(sentences.WROTE)
 _STEP_FIELDS = (_CODES, 2, 2, 4)  # How many values each part of a step's shape has, and of a path's.
+_YEAR_AGAIN = re.compile(r"((\d{4})\b.*) \(\2\)$")  # As in "you both helped to run CMCL 2017 (2017)".
 _SHAPE_FIELDS = (*[16 * _CODES] * 4, 5, 2)
 _REACH = 1024
 _VENUE_COST = 10  # Two people who published in one venue may never have heard of each other.
@@ -123,7 +125,7 @@ def worded(network: Network, steps: Steps, *, with_titles: bool = False) -> Arra
     templates = np.array([_template(code, with_titles) for code in shapes.tolist()], object)
     names = node_names(network, through, in_a_sentence=True)
     columns = [*names.T, *words.T, years[:, 0].tolist(), years[rows, last].tolist()]
-    return np.array(list(map(str.format, templates[shape], *columns)), object)
+    return np.array([_YEAR_AGAIN.sub(r"\1", text) for text in map(str.format, templates[shape], *columns)], object)
 
 
 @lru_cache(maxsize=4096)

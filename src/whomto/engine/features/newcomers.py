@@ -1,10 +1,14 @@
-"""For somebody who has few links yet: whether a candidate is outside their part of the organisation and job."""
+"""For somebody who has few links yet: whether a candidate is far from them.
+
+A candidate is near who is in their part of the organisation, has a related job, or shares a contact with them.
+"""
 
 import numpy as np
 
 from whomto.engine.features.jobs import CLOSE, job_likeness
 from whomto.engine.features.org import ORG_CHART
 from whomto.engine.features.signal import Signal, has_links
+from whomto.engine.features.social import meta_paths
 from whomto.engine.graph.links import ties
 from whomto.engine.graph.network import Network
 from whomto.engine.graph.org import org_steps, profile, same
@@ -19,7 +23,8 @@ def _features(network: Network, pairs: Pairs) -> list[Array]:
     found = np.maximum(1 - (indptr[pairs.person + 1] - indptr[pairs.person]) / _SETTLED, 0)
     theirs = pairs.take(is_new := found > 0)
     is_near = (org_steps(network, theirs).sum(axis=0) <= _NEAR) | (same(profile(network).department, theirs) == 1)
-    found[is_new] *= ~is_near & (job_likeness(network, theirs) < CLOSE)
+    is_near |= (job_likeness(network, theirs) >= CLOSE) | meta_paths(network).sums(theirs).any(axis=0)
+    found[is_new] *= ~is_near
     return [found]
 
 

@@ -44,7 +44,7 @@ longer than that, and the structure of the whole history holds up better.
 """
 
 NEWCOMER_WEIGHTS = {"far_from_newcomer": -2.5}
-"""Added for both goals. Without it, somebody who has no links would be sent to whoever is popular."""
+"""Added for both goals. Without it, somebody who has few links would be sent to whoever is popular."""
 
 CONNECT_WEIGHTS = {"their_contacts_in_lately": 0.15}
 """Added for the goal `connect`. Somebody whom others have just been in touch with is still around."""
