@@ -14,7 +14,7 @@ import numpy as np
 import uvloop
 
 from benchmarks.inputs import next_day, written
-from benchmarks.measure import Bench, check, duration, table
+from benchmarks.measure import Bench, check, duration, seconds, table
 from benchmarks.product import serving, whomto
 from whomto import Workspace, demo
 from whomto.web.guard import csrf_token
@@ -55,6 +55,7 @@ class _Client:
                 answer = await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
         except (OSError, asyncio.IncompleteReadError):
             return 0, b""
+        check(head[9:12] != b"503" or b"\r\nretry-after: " in head, f"a 503 has Retry-After: {answer[-500:]!r}")
         self._idle.append((reader, writer))
         return int(head[9:12]), answer
 
@@ -67,7 +68,7 @@ class _Client:
 
 class _Load:
     def __init__(self, port: int, sessions: dict[str, str], changers: dict[str, str]) -> None:
-        """`changers` are five people who only change their own data, each with the name of one of their groups."""
+        """`changers` are six people who only change their own data, each with the name of one of their groups."""
         self.client, self.sessions, self._changers = _Client(port), sessions, changers
         self.answers: list[_Answer] = []
         self.lasted: dict[str, float] = {}
@@ -75,6 +76,8 @@ class _Load:
         """The verdict and comment on each pair that the server has confirmed."""
         self.changes: dict[str, list[float]] = {}
         """For each change, how long its request took, and the member's own next list."""
+        self.toggles: Counter[int] = Counter()
+        """How often the member who pauses and returns in a loop got each status."""
         people = [person for person in sessions if person not in changers]
         self._readers, self._goals = cycle(people), cycle(("discover", "connect"))
         self._pairs = ((people[n % len(people)], people[(n + 1 + n // len(people)) % len(people)]) for n in count())
@@ -100,11 +103,14 @@ class _Load:
         async with self._phase("the same, while a member pauses and returns in a loop", capacity / 2):
             end, session = time.perf_counter() + _STEADY, self.sessions[list(self._changers)[-1]]
             for status in takewhile(lambda _: time.perf_counter() < end, cycle(("paused", "in"))):
-                await self.client.ask(session, "/me/status", {"status": status})
+                self.toggles[(await self.client.ask(session, "/me/status", {"status": status}))[0]] += 1
 
-    async def beside_changes(self) -> None:
-        """Make one change after another, while others ask for their lists."""
+    async def beside_changes(self, opt_out: Callable[[str], object]) -> None:
+        """Make one change after another, while others ask for their lists. `opt_out` runs another process."""
         people = list(self._changers)
+        async with self._phase("none", _BESIDE_A_CHANGE, writes=0):
+            await asyncio.sleep(_STEADY / 2)
+        self.changes["none"] = []
         changes = {
             "an opt-out": ("/me/status", {"status": "out"}),
             "a hidden group": ("/me/facts", {"do": "hide", "relation": "group", "entity": self._changers[people[1]]}),
@@ -119,6 +125,9 @@ class _Load:
                     times.append(time.perf_counter())
                 await asyncio.sleep(_STEADY / 2)  # The server may still be deriving views.
             self.changes[name] = list(np.diff(times))
+        async with self._phase(name := "an opt-out from the command line", _BESIDE_A_CHANGE, writes=0):
+            self.changes[name] = [await asyncio.to_thread(seconds, opt_out, people[-2])]
+            await asyncio.sleep(_STEADY / 2)
 
     @asynccontextmanager
     async def _phase(self, name: str, rate: float, writes: float = WRITES) -> AsyncIterator[None]:
@@ -173,7 +182,7 @@ def run(bench: Bench) -> None:
     sessions = dict(zip(members["person"], workspace.access._issue("session", list(members["key"]), 1), strict=True))
 
     groups = ((person, workspace.member(person).filters().groups) for person in reversed(sessions))
-    changers = dict(islice(((person, names[0]) for person, names in groups if names), 5))
+    changers = dict(islice(((person, names[0]) for person, names in groups if names), 6))
 
     def swap() -> None:
         whomto(folder, "import", tomorrow, "--threads", bench.threads)
@@ -187,7 +196,7 @@ def run(bench: Bench) -> None:
         capacity = await load.find_capacity()
         spent = (sum(server.cpu_times()[:2]) - start) / (capacity * _STEADY)
         await load.at_target(swap)
-        await load.beside_changes()
+        await load.beside_changes(lambda person: whomto(folder, "member", person, "--status", "out"))
         await load.around(capacity)
         new_hire = f"/person?{urlencode({'id': hires[0]})}"
         return load, spent, (await load.client.ask(sessions[members["person"][0]], new_hire))[0]
@@ -202,12 +211,13 @@ def run(bench: Bench) -> None:
     note = (
         f"{len(sessions):,} members take turns, half of them to discover. Times are of the requests that were served. "
         f"Writes lost: {lost} of {len(load.saved):,}. At the first rate, the server took {duration(spent)} of CPU time "
-        f"for each page, writes included. It ended with {memory / 1e6:,.0f} MB."
+        f"for each page, writes included. It ended with {memory / 1e6:,.0f} MB. Every 503 had Retry-After. "
+        f"The loop sent {load.toggles.total():,} changes, and {load.toggles[429]:,} were refused with 429."
     )
     header = ["load", "pages a second", "median", "99th percentile", "refused with 503", "99% of refusals"]
     title = f"List pages and {WRITES} writes a second over HTTP, {bench.people:,} people"
     table(title, [*header, "99% of writes", "writes refused"], _load_rows(load), note)
-    header = ["change", "its request", "their own next list", "others' median", "others' slowest"]
+    header = ["change", "its request", "their own next list", "others' median", "others' 99%", "others' slowest"]
     table(f"One member's change, while others ask for {_BESIDE_A_CHANGE} lists a second", header, _change_rows(load))
     check(set(statuses) <= {200, 503}, f"no request fails (statuses, with 0 for no answer: {dict(statuses)})")
     check(not lost, "no write is lost")
@@ -233,8 +243,8 @@ def _load_rows(load: _Load) -> Iterator[list[str]]:
 def _change_rows(load: _Load) -> Iterator[list[str]]:
     for name, own in load.changes.items():
         others = load.times(name, "list page")
-        yield [name, *map(duration, own), _within(others, 50), _within(others, 100)]
+        yield [name, *[*map(duration, own), "", ""][:2], *(_within(others, share) for share in (50, 99, 100))]
 
 
-def _within(seconds: list[float], percentile: int) -> str:
-    return duration(np.percentile(seconds, percentile)) if seconds else ""
+def _within(times: list[float], percentile: int) -> str:
+    return duration(np.percentile(times, percentile)) if times else ""
