@@ -1,5 +1,6 @@
 """Whether people take part, the facts that they hide or add, and their own words, in SQLite by their keys."""
 
+import threading
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -38,9 +39,16 @@ class OverrideLog:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._held: tuple[object, Overrides] | None = None
+        self._reading = threading.Lock()
 
     def read(self) -> Overrides:
         """The same object until something changes."""
+        if (held := self._held) and held[0] == self._state():
+            return held[1]
+        with self._reading:  # After a change, every request would otherwise read all the rows again.
+            return self._read_again()
+
+    def _read_again(self) -> Overrides:
         state, held = self._state(), self._held
         while held is None or held[0] != state:  # Again, if a change came between the tables.
             verify_tables(self._path)

@@ -153,8 +153,9 @@ def _with_subjects(rows: pl.DataFrame, model: IntentModel) -> pl.DataFrame:
     has_role = (pl.col("role") > 0) | _is_usual(rows)
     is_worded = (has_role & (pl.col("column") <= Field.TITLE.value)) | (pl.col("field") == Field.SEEKS.value)
     worded = rows.filter(is_worded)
-    used = worded.select("person", "role", term=pl.Series([*map(terms, worded["text"])], dtype=pl.List(pl.String)))
-    used = used.explode("term").drop_nulls().group_by("term").agg(pl.col("person").n_unique(), pl.col("role").unique())
+    found = [(text, term) for text in worded["text"].unique() for term in terms(text)]
+    used = worded.join(pl.DataFrame(found, {"text": pl.String, "term": pl.String}, orient="row"), on="text")
+    used = used.group_by("term").agg(pl.col("person").n_unique(), pl.col("role").unique())
     # A word that many use, and all with the same intent, is part of how they say it.
     is_jargon = (pl.col("person") >= _FEWEST_USERS) & (pl.col("role").list.len() == 1) & (pl.col("role").list[0] > 0)
     used = used.filter(~pl.col("term").is_in(wording_words())).sort("term")
