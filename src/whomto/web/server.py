@@ -11,7 +11,6 @@ from contextlib import suppress
 import uvicorn
 
 from whomto.errors import InputError
-from whomto.threads import library
 from whomto.web.app import create_app
 from whomto.workspace import Workspace
 
@@ -50,7 +49,6 @@ def prepared(workspace: Workspace, proxies: Sequence[str] = ()) -> tuple[uvicorn
             member = served.member(person)
             for card in [*member.suggestions(goal="discover"), *member.suggestions(goal="connect")][:1]:
                 member.why(card.person.id)
-    library("sklearn.feature_extraction.text")  # A member's first edit needs it, and importing it holds the GIL.
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.freeze()  # What is loaded stays, and a collection that walks it would hold up every request.
     return server, served
