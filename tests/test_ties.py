@@ -86,6 +86,15 @@ def test_without_titles_a_group_that_deals_with_them_says_what_they_do():
     assert told == "You follow p050, who follows them; they are followed by p001, who is in your group compiler"
 
 
+def test_somebody_of_whom_nothing_is_known_is_called_new_only_if_their_first_link_is_recent():
+    follows = [(person, "p199", f"2026-01-{day + 1:02}") for day, person in enumerate(STAFF[:20])]
+    assert (
+        reason("p000", "p018", people=staff(), follows=follows) == "You both follow p199; they are new to the network"
+    )
+    assert reason("p000", "p005", people=staff(), follows=follows) == "You both follow p199"
+    assert reason("p000", "p018", people=staff(), follows=[link[:2] for link in follows]) == "You both follow p199"
+
+
 def test_a_year_that_stands_in_a_name_is_not_repeated():
     facts = [{"person": who, "relation": "service", "entity": "PoetryFest 2017", "year": 2017} for who in ("Al", "Bo")]
     assert reason("Al", "Bo", facts=facts).count("2017") == 1

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whomto.engine.explain.role import WORKS_AS, WORKS_IN
+from whomto.engine.features.activity import are_new
 from whomto.engine.features.quotations import PROFILE_SAYS
 from whomto.engine.features.signal import Topic
 from whomto.engine.features.wording import Route, Wording
@@ -146,7 +147,10 @@ class _Ties:
 
 
 def _roles(network: Network, candidates: Array, found: Told) -> Array:
-    """Where nothing else says what the candidate does, return an ending with their title, department or team size."""
+    """Where nothing else says what the candidate does, end with their title, department or team size.
+
+    Of somebody who has none of those, it says if they are new.
+    """
     endings, wanted = np.full(len(candidates), "", object), np.isfinite(found.among) & ~found.says_work
     for column, template in (("title", WORKS_AS), ("department", WORKS_IN)):
         is_known = getattr(profile(network), column)[candidates] >= 0
@@ -155,6 +159,7 @@ def _roles(network: Network, candidates: Array, found: Told) -> Array:
         parts = zip(roles, found.tie[rows].tolist(), found.addition[rows].tolist(), strict=True)
         endings[rows] = ["" if role in a or role in b else opening + role for role, a, b in parts]
         wanted &= ~is_known
+    endings[wanted & are_new(network, candidates)] = "; they are new to the network"
     reports = active_reports(network)[candidates]
     rows = np.flatnonzero(wanted & (reports > 1))
     endings[rows] = [f"; they lead a team of {count:,}" for count in reports[rows].tolist()]

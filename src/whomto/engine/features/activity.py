@@ -23,6 +23,7 @@ _MEASURES = (
     *prefixed("out", _HALF_LIVES),
     *("last_in", "last_out", "first"),
 )
+_NEW = 0.15  # A share of all links.
 _OWN_MEASURES = ("in_recently", "out_recently", "last_out", "first")
 
 
@@ -62,6 +63,14 @@ def own_linking(network: Network) -> Array:
 def recent_links(network: Network) -> Array:
     """Return how many links each person has made recently, as a multiple of the average."""
     return linking(network)[:, _MEASURES.index("out_recently")]
+
+
+def are_new(network: Network, people: Array) -> Array:
+    """Return whose first follow, given or received, is among the latest. Without dates, nobody's is."""
+    if network.link_kind != "follows":
+        return np.zeros(len(people), bool)
+    age = linking(network)[people, _MEASURES.index("first")]
+    return (age > 0) & (age <= _NEW)
 
 
 @view
