@@ -4,6 +4,7 @@ import shutil
 import threading
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from web import serving
@@ -117,6 +118,28 @@ def test_who_pauses_and_returns_at_once_stays_in_the_lists(folder, release):
     release.set()
     shown._background.submit(int).result()
     assert shown.applied() is ready and pages(server) == before
+
+
+def test_each_of_many_changes_at_once_holds_when_it_is_answered_and_none_is_lost(folder):
+    server, other = Workspace(folder, serving=True), Workspace(folder)
+    listed = Counter(card.person for cards in pages(server).values() for card in cards)
+
+    def change(place, person):
+        member = (server if place % 3 else other).member(person.id)
+        member.set_words(title=f"Beekeeper {place}")
+        if place == 4:
+            other.build(full=True)
+        for status in ("paused", "in", "out")[: 2 + place % 2]:
+            member.set_status(status)
+            assert status == "in" or person.name not in str(pages(server))
+        return member
+
+    with ThreadPoolExecutor(4) as pool:
+        members = list(pool.map(change, range(8), [person for person, _ in listed.most_common(8)]))
+    stored = [(member.status(), member.words().title) for member in members]
+    assert stored == [(("in", "out")[place % 2], f"Beekeeper {place}") for place in range(8)]
+    expected = pages(Workspace(folder))
+    eventually(lambda: pages(server) == expected)
 
 
 def test_nobody_stays_absent_if_deriving_fails(folder, monkeypatch):
