@@ -40,8 +40,12 @@ def process(module: str, *arguments: object, checkout: Path | None = None) -> Co
 
 
 def environment(checkout: Path | None) -> dict[str, str]:
-    """Return the variables with which Python finds the whomto of that checkout, or else the usual one."""
-    return os.environ | ({"PYTHONPATH": str(checkout.resolve() / "src")} if checkout else {})
+    """Return the variables with which Python finds the whomto of that checkout, or else the usual one.
+
+    An installed program has its bytecode cached, so that is never turned off.
+    """
+    variables = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    return variables | ({"PYTHONPATH": str(checkout.resolve() / "src")} if checkout else {})
 
 
 def seconds(work: Callable[..., object], *arguments: object) -> float:
