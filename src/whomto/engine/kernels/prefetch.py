@@ -30,7 +30,8 @@ def _typed_prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.intp), generate
 
 
-_prefetch = intrinsic(_typed_prefetch)
+prefetch = intrinsic(_typed_prefetch)
+"""In a kernel, `prefetch(array, index)` asks for the element at this index of the flattened array."""
 
 
 @kernel
@@ -40,5 +41,5 @@ def prefetch_rows(matrix: Csr, rows: Array, start: int, end: int) -> None:
     for i in range(start, end):
         first, last = matrix.indptr[np.uint32(rows[i])], matrix.indptr[np.uint32(rows[i]) + 1]
         for ahead in range(0, _AHEAD, _LINE):  # As many steps for every row, so that none is mispredicted.
-            _prefetch(matrix.indices, min(first + ahead, last))
-            _prefetch(matrix.values, min(first + ahead, last) * is_plain)
+            prefetch(matrix.indices, min(first + ahead, last))
+            prefetch(matrix.values, min(first + ahead, last) * is_plain)

@@ -10,9 +10,10 @@ import numpy as np
 
 from whomto.engine.kernels.arrays import Array, Csr, Pairs
 from whomto.engine.kernels.compiling import kernel
-from whomto.engine.kernels.prefetch import prefetch_rows
+from whomto.engine.kernels.prefetch import prefetch, prefetch_rows
 
 _BUCKETS = 1 << 13  # Of the table that finds a candidate's pair; small enough for the first-level cache.
+_BATCH = 512  # Paths are found, and then added up, this many at a time.
 _SEARCH_COST = 4  # A binary search takes as long as scanning this many entries.
 
 
@@ -47,10 +48,9 @@ class TwoHops(NamedTuple):
         heaviest = np.zeros((tracked, len(self.channels)), np.float32)
         vias = np.full(heaviest.shape, -1, np.int32)
         table = np.full(_BUCKETS + pairs.size, -1, np.int32)
-        first = np.empty(len(self.channels), np.float32)
         bounds = pairs.bounds()
-        hits = np.empty(_SEARCH_COST * np.diff(bounds).max(initial=0) + 1, np.int64)
-        _sum_paths(*self, bounds, *pairs, table, hits, first, sums, heaviest, vias)
+        hits, hops = np.empty((2, _BATCH + _SEARCH_COST * np.diff(bounds).max(initial=0) + 1), np.int64)
+        _sum_paths(*self, bounds, *pairs, table, hits, hops, sums, heaviest, vias)
         return sums.T, vias.T
 
 
@@ -81,7 +81,7 @@ def _sum_paths(
     candidate: Array,
     table: Array,
     hits: Array,
-    first: Array,
+    hops: Array,
     sums: Array,
     heaviest: Array,
     vias: Array,
@@ -93,35 +93,42 @@ def _sum_paths(
         for pair in range(low, high):
             bucket = candidate[pair] & (_BUCKETS - 1)
             table[_BUCKETS + pair], table[bucket] = table[bucket], pair
-        first_hop, last_hop = left.indptr[person[low]], left.indptr[person[low] + 1]
-        prefetch_rows(right, left.indices, first_hop, last_hop)
-        for hop in range(first_hop, last_hop):
-            via = left.indices[hop]
-            start, end = right.indptr[via], right.indptr[via + 1]
+        hop, last_hop = left.indptr[person[low]], left.indptr[person[low] + 1]
+        prefetch_rows(right, left.indices, hop, last_hop)
+        while hop < last_hop:
             # First the entries that may be candidates, found without a branch that could be mispredicted.
-            # Searching a hub's row for each candidate bounds the work, and finds the same.
             found = 0
-            if end - start > _SEARCH_COST * (high - low):
-                _search(ends, start, end, candidate[low:high], hits)
-                for i in range(high - low):
-                    hits[np.uint64(found)] = entry = hits[i]
-                    found += ends[np.uint64(entry)] == candidate[np.uint64(low + i)]
-            else:
-                for entry in range(start, end):
-                    hits[np.uint64(found)] = entry
-                    found += table[ends[np.uint64(entry)] & (_BUCKETS - 1)] >= 0
-            for f in range(len(first) if found else 0):
-                first[f] = left.values[hop, np.uint32(channels[f, 0])] * via_weights[via, f]
+            while hop < last_hop and found < _BATCH:
+                via = np.uint32(left.indices[hop])
+                start, end = right.indptr[via], right.indptr[via + 1]
+                prefetch(via_weights, via * len(channels))
+                # Searching a hub's row for each candidate bounds the work, and finds the same.
+                if end - start > _SEARCH_COST * (high - low):
+                    places = hits[found:]
+                    _search(ends, start, end, candidate[low:high], places)
+                    for i in range(high - low):
+                        hits[np.uint64(found)] = entry = places[i]
+                        hops[np.uint64(found)] = hop
+                        found += ends[np.uint64(entry)] == candidate[np.uint64(low + i)]
+                else:
+                    for entry in range(start, end):
+                        hits[np.uint64(found)], hops[np.uint64(found)] = entry, hop
+                        found += table[ends[np.uint64(entry)] & (_BUCKETS - 1)] >= 0
+                hop += 1
+            # Their values lie all over the graph, and are fetched together.
             for i in range(found):
-                hit = np.uint64(hits[i])
+                prefetch(values, hits[i] * values.shape[1])
+            for i in range(found):
+                hit, first = np.uint64(hits[i]), np.uint64(hops[i])
                 pair = table[ends[hit] & (_BUCKETS - 1)]
                 while pair >= 0 and candidate[pair] != ends[hit]:
                     pair = table[_BUCKETS + pair]
                 if pair < 0:
                     continue
-                row = np.uint64(pair)
-                for f in range(len(first)):
-                    weight = first[f] * values[hit, np.uint32(channels[f, 1])]
+                row, via = np.uint64(pair), np.uint32(left.indices[first])
+                for f in range(len(channels)):
+                    weight = left.values[first, np.uint32(channels[f, 0])] * via_weights[via, f]
+                    weight *= values[hit, np.uint32(channels[f, 1])]
                     sums[row, f] += weight
                     if len(vias) and weight > heaviest[row, f]:
                         heaviest[row, f], vias[row, f] = weight, via
@@ -196,6 +203,10 @@ def _pick_top(
     # `keys` and `places` hold the entries that may still be among the largest, and are thinned when they fill up.
     for row in range(len(indptr) - 1):
         base, size = kept_indptr[row], kept_indptr[row + 1] - kept_indptr[row]
+        if not in_order and size == indptr[row + 1] - indptr[row]:
+            for place in range(size):
+                entries[np.uint64(base + place)] = indptr[row] + place
+            continue
         held, least, row_salt = 0, -(2**63), salt[row] * 40503
         for entry in range(indptr[row], indptr[row + 1] if size else 0):
             bits = np.int64(weight_bits[np.uint64(entry)])

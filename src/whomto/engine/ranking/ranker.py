@@ -18,7 +18,8 @@ from whomto.engine.ranking.exposure import Exposure
 from whomto.engine.ranking.model import Model, pair_features
 from whomto.engine.ranking.own_weights import weighted_model
 
-_PAIRS_IN_A_BLOCK = 32_768
+_PAIRS_IN_A_BLOCK, _PAIRS_IN_A_LARGE_BLOCK = 32_768, 65_536
+_MANY_PAIRS = 2_000_000
 _SCORES_IN_A_BLOCK = 2**23
 _FIRST_TO_CONNECT = 150
 """The generators of `auto` rank likely links well, so a plain `connect` list needs more only where it is short."""
@@ -68,8 +69,8 @@ class Ranker:
         self.count = min(self._full_count, max(_FIRST_TO_CONNECT, 2 * self.query.k)) if is_plain else self._full_count
 
     def blocks(self, people: Array) -> Iterator[Array]:
-        """`people` in blocks that each take a bounded amount of memory."""
-        size = _PAIRS_IN_A_BLOCK // self.count
+        """`people` in blocks of bounded memory. Larger ones cost less, but a small job has too few for all threads."""
+        size = (_PAIRS_IN_A_LARGE_BLOCK if len(people) * self.count > _MANY_PAIRS else _PAIRS_IN_A_BLOCK) // self.count
         if not self.model.generator_weights.any():
             size = min(size, _SCORES_IN_A_BLOCK // self.network.size)
         size = max(size, 1)
