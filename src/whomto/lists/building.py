@@ -1,9 +1,11 @@
 """A build: train the model if it is stale, derive the views, and store both."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from functools import partial
+from operator import call
+from typing import TYPE_CHECKING, Any
 
 from whomto.encoder import NO_MODEL
 from whomto.engine.graph.network import Network
@@ -16,6 +18,7 @@ from whomto.store.derived import ENGINE, DamagedError, open_build, open_network,
 from whomto.store.feedback import FeedbackLog
 from whomto.store.store import Manifest, Store
 from whomto.store.vectors import VECTORS, TextEmbedder
+from whomto.threads import in_parallel
 
 if TYPE_CHECKING:
     from whomto.engine.ranking.model import Model
@@ -64,7 +67,7 @@ class Builder:
         from whomto.engine.ranking.methods import method_named
         from whomto.engine.ranking.staleness import is_fresh
         from whomto.engine.text.answers import has_text
-        from whomto.lists.warming import warm
+        from whomto.lists.warming import warm, warm_without_model
 
         method, weights = method_named(name), {key: float(weight) for key, weight in weights.items()}
         manifest, network = self._whole_network(before)
@@ -84,7 +87,11 @@ class Builder:
         else:
             model = training.fit(network, method, taught, weights=weights, progress=self._progress)
             built = Built(method.name, weights, True, people, model.note)
-        model = share_out(network, model, feedback)
+        tasks: list[Callable[[], Any]] = [
+            partial(share_out, network, model, feedback),
+            partial(warm_without_model, network),
+        ]
+        model, _ = in_parallel(call, tasks)
         warm(network, model, self._progress)
         self._progress("Saving", 0, 1)
         embedder.drop_unused()

@@ -22,6 +22,12 @@ from whomto.threads import in_parallel
 _SAMPLE = 8
 
 
+def warm_without_model(network: Network) -> None:
+    """Derive the views of search and of introducers. That is mostly one thread's work, so it suits a spare one."""
+    search_frame(network, "a", 1)
+    known_by(network)
+
+
 def warm(network: Network, model: Model, progress: Progress) -> None:
     """Fill `network.views` by doing each kind of work once, for a few people."""
     progress("Indexing", 0, 1)
@@ -35,8 +41,7 @@ def warm(network: Network, model: Model, progress: Progress) -> None:
     tasks: list[Callable[[], object]] = [
         *(partial(tie, network, pairs) for topic in model.topics for tie in (topic.tie, topic.distant_tie) if tie),
         partial(their_work, network, pairs),
-        partial(search_frame, network, "a", 1),
-        partial(known_by, network),
+        partial(warm_without_model, network),
         partial(explain, ranker, int(pairs.person[0]), int(pairs.candidate[0])),
         lambda: list(lists(Ranker(network, model, Query(goal="discover")), people)),
     ]

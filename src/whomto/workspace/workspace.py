@@ -13,7 +13,6 @@ from whomto.engine.graph.people import Reference
 from whomto.engine.graph.tables import Tables
 from whomto.errors import InputError
 from whomto.ingest.importer import Imported, Importer
-from whomto.ingest.slack.state import LastSync, last_sync
 from whomto.ingest.status import WorkspaceStatus
 from whomto.lists.building import Built
 from whomto.lists.handover import Handover
@@ -35,6 +34,7 @@ if TYPE_CHECKING:
     from whomto.delivery.checklist import Checklist
     from whomto.delivery.mailing import Mail
     from whomto.delivery.scheduler import Scheduler
+    from whomto.ingest.slack.state import LastSync
     from whomto.ingest.slack.sync import SlackSync
     from whomto.introductions.matches import Matches
     from whomto.introductions.programmes import Programmes
@@ -150,8 +150,10 @@ class Workspace(Recommender):
             raise InputError(f"whomto cannot sync with '{system}'. Choose slack, or import an export.")
         return self._slack().run(since=since, dry_run=dry_run, force=force)
 
-    def last_sync(self) -> LastSync | None:
+    def last_sync(self) -> "LastSync | None":
         """Return when the sync with Slack last worked and why it has failed since, or None if there is none."""
+        from whomto.ingest.slack.state import last_sync
+
         return last_sync(self._store)
 
     def _slack(self) -> "SlackSync":

@@ -3,9 +3,10 @@
 import numpy as np
 import polars as pl
 
-from whomto.engine.graph.links import ages, decay, joint_papers
+from whomto.engine.graph.links import ages, decay, followees, joint_papers
 from whomto.engine.graph.network import Network, view
 from whomto.engine.kernels.arrays import Array, Csr
+from whomto.libraries import library
 
 _HALF_LIFE = 0.5
 
@@ -28,9 +29,12 @@ def known_by(network: Network) -> Csr:
     both_ways = [
         part for one, other, strength in (messages, line) for part in ((one, other, strength), (other, one, strength))
     ]
-    parts = [ties(network["follows"], 1.0), ties(papers, 2 * np.sqrt(papers["weight"].to_numpy())), *both_ways]
+    parts = [ties(papers, 2 * np.sqrt(papers["weight"].to_numpy())), *both_ways]
+    if network.link_kind == "follows":
+        out = followees(network)
+        parts.append((out.indices, out.rows(), decay(out.values[:, 0], _HALF_LIFE)))
     known, knower, strength = map(np.concatenate, zip(*parts, strict=True))
-    return Csr.of(known, knower, network.size, strength)
+    return Csr.from_scipy(library("scipy.sparse").coo_array((strength, (known, knower)), (network.size,) * 2))
 
 
 def introducer(network: Network, reader: int, other: int) -> int | None:

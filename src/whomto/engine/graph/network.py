@@ -218,6 +218,8 @@ def texts_at(texts: pl.Series, rows: Array) -> list[str]:
 
 def codes(values: pl.Series) -> Array:
     """Dense int32 codes, equal for texts that differ only in case, accents or punctuation; -1 where missing."""
+    if not values.count():
+        return np.full(len(values), -1, np.int32)
     distinct = values.drop_nulls().unique()
     ranks = pl.select(name_key(pl.lit(distinct)).rank("dense")).to_series()
     return values.replace_strict(distinct, ranks, default=0).fill_null(0).to_numpy().astype(np.int32) - 1

@@ -47,7 +47,7 @@ def org(network: Network) -> Org:
 def profile(network: Network) -> AttributeCodes:
     def stated(column: str) -> pl.Series:
         values = network.people[column]
-        if column in ("country", "timezone"):  # NA and NO are countries.
+        if column in ("country", "timezone") or not values.count():  # NA and NO are countries.
             return values
         names_nothing = is_no_organisation if column == "institution" else is_no_answer
         blanks = values.unique().to_frame().filter(names_nothing(pl.col(column)))[column]

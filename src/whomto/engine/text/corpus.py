@@ -167,6 +167,6 @@ class _Texts:
         """Return the sorted terms, and how often each text has each."""
         of_texts = [terms(text) for text in self._texts]
         found = pl.Series([term for some in of_texts for term in some], dtype=pl.String)
-        text = np.repeat(np.arange(len(of_texts)), [len(some) for some in of_texts]) if of_texts else []
+        text = [number for number, some in enumerate(of_texts) for _ in some]
         counts = Csr.of(text, found.rank("dense").to_numpy() - 1, len(of_texts))
         return np.array([term.encode() for term in found.unique().sort()], np.bytes_), counts

@@ -44,7 +44,8 @@ def with_intents(rows: pl.DataFrame, people: pl.DataFrame, model: IntentModel, *
     plain = text.str.to_lowercase().str.replace_all("\u2019", "'")
     # An answer under "What are you looking for?" is often a bare noun.
     question = column.replace_strict({Field.SEEKS.value: "looking for ", Field.OFFERS.value: "offering "}, default="")
-    question = pl.when(pl.col("field") == column, ~plain.str.contains(_PERSONAL)).then(question).otherwise(pl.lit(""))
+    is_bare = ~pl.when(column < Field.TITLE.value).then(plain).str.contains(_PERSONAL)
+    question = pl.when(pl.col("field") == column, is_bare).then(question).otherwise(pl.lit(""))
     rows = rows.join(people.select("person", "institution"), on="person", how="left", maintain_order="left")
     rows = rows.with_columns(plain=plain, asked=question + plain, question=question)
 
@@ -179,7 +180,10 @@ def _joined(rows: pl.DataFrame) -> pl.DataFrame:
     """Join neighbouring clauses that are alike, since the model understands a whole answer better than its parts."""
     alike = ("person", "column", "field", "intent", "private")
     text = pl.col("text")
-    runs = rows.with_columns(run=pl.struct(alike).rle_id())
+    starts = pl.any_horizontal(pl.col(alike).ne_missing(pl.col(alike).shift()))
+    runs = rows.select(*alike, text, run=starts.cum_sum())
+    if runs["run"].n_unique() == runs.height:  # As where there are only titles and departments.
+        return runs
     return runs.group_by("run", maintain_order=True).agg(pl.col(alike).first(), text.str.join(" "))
 
 
