@@ -240,11 +240,11 @@ def test_nothing_is_said_to_a_server_that_cannot_be_trusted(filled, serve, serve
         ({"FROM": "club"}, "is no address"),
         ({"PORT": "smtp"}, "is no port"),
         ({"TLS": "none"}, "no sending without TLS"),
-        ({"TLS": "implicit"}, "Check --host, --port and --tls"),
+        ({"TLS": "implicit"}, "Check WHOMTO_SMTP_HOST"),
         ({"CA": "absent.pem"}, "cannot be read as certificates"),
         ({"PASSWORD": ""}, "needs a password"),
         ({"PASSWORD": "wrong"}, "refused the user club"),
-        ({"PASSWORD": "", "USER": ""}, "530 .* Pass --user"),
+        ({"PASSWORD": "", "USER": ""}, "530 .* Set WHOMTO_SMTP_USER"),
     ],
 )
 def test_bad_settings(filled, inbox, monkeypatch, settings, message):

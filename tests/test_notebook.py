@@ -149,3 +149,8 @@ def test_reasons_show_whole_and_as_text():
 def test_what_is_no_graph_is_refused(given, message):
     with pytest.raises(whomto.InputError, match=message):
         whomto.fit(given)
+
+
+def test_a_graphs_edges_serve_as_pairs():
+    edges = nx.path_graph(5).edges
+    assert whomto.fit(edges).score(edges).equals(whomto.fit(list(edges)).score(list(edges)))

@@ -199,6 +199,8 @@ def _print_imported(summary: "Imported", dry_run: bool) -> None:
         say(f"{'This would replace' if dry_run else 'Replaced'} the earlier {row_counts(summary.replaced)}.")
     print_outcome(summary, dry_run)
     if not (dry_run or summary.advice):
+        if any(file.table == "memberships" for file in summary.files):
+            say("Check `whomto groups --all`: whomto leaves out sensitive groups, but knows them only by their words.")
         say("Next, `whomto recommend PERSON` shows a list, and `whomto serve` starts the web app.")
 
 

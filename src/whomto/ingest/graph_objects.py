@@ -1,7 +1,7 @@
 """NetworkX graphs, SciPy matrices and lists of pairs as frames. Neither library is imported for that."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Set
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -59,7 +59,8 @@ def both_ways(follows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _items(given: Any) -> Iterable[Any]:
-    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
+    is_dict = isinstance(given, Mapping) and not isinstance(given, Set)  # NetworkX's `edges` are both.
+    if is_dict or isinstance(given, str | bytes) or not isinstance(given, Iterable):
         raise InputError(
             f"Cannot read links from a {type(given).__name__}. Pass a frame, a NetworkX graph, a SciPy sparse matrix "
             "or a list of pairs. To read a file, use Workspace.import_."

@@ -64,7 +64,7 @@ class SmtpChannel:
         """Raise an InputError if the settings are incomplete. It contacts nobody."""
         self._port, self._implicit = _port_and_tls(self._server)
         if not self._host:
-            raise InputError("No mail server is set. Pass --host smtp.example.org, or set WHOMTO_SMTP_HOST.")
+            raise InputError("No mail server is set. Set WHOMTO_SMTP_HOST to a name such as smtp.example.org.")
         self._sender = _sender(self._server)
         if any(self._oauth):
             if not (all(self._oauth) and self._oauth[0].startswith("https://")):
@@ -73,14 +73,14 @@ class SmtpChannel:
         elif self._user and not self._password:
             raise InputError(f"The mail user {self._user} needs a password. Put it in {_PASSWORD}.")
         elif self._password and not self._user:
-            raise InputError(f"{_PASSWORD} is set, but not whose it is. Pass --user, or set WHOMTO_SMTP_USER.")
+            raise InputError(f"{_PASSWORD} is set, but not whose it is. Set WHOMTO_SMTP_USER.")
         if not (self._user + self._password).isascii():
             raise InputError("The mail user and password must be ASCII. Use an app password.")
         ca = _setting(self._server.ca, "CA")
         try:
             self._context = ssl.create_default_context(cafile=ca or None)
         except OSError:
-            raise InputError(f"{ca} cannot be read as certificates. Name a PEM file with --ca.") from None
+            raise InputError(f"{ca} cannot be read as certificates. Name a PEM file in WHOMTO_SMTP_CA.") from None
 
     def open(self) -> None:
         if self._smtp is None:
@@ -184,9 +184,11 @@ class SmtpChannel:
         if _QUOTA_SPENT.match(answer):
             raise DeliveryError(f"The mail server takes no more, as when the day's quota is spent: {answer}.")
         if code == _NEEDS_SIGN_IN:
-            raise DeliveryError(f"The mail server answered {answer}. Pass --user, and set {_PASSWORD}.")
+            raise DeliveryError(f"The mail server answered {answer}. Set WHOMTO_SMTP_USER and {_PASSWORD}.")
         if step == "sender":
-            raise DeliveryError(f"The mail server refused the sender {self._sender[1]}: {answer}. Check --from.")
+            raise DeliveryError(
+                f"The mail server refused the sender {self._sender[1]}: {answer}. Check WHOMTO_SMTP_FROM."
+            )
         return answer
 
     def _explained(self, error: Exception) -> str:
@@ -197,7 +199,7 @@ class SmtpChannel:
             case ssl.SSLCertVerificationError():
                 return (
                     f"{place} has a certificate that cannot be trusted: {error.verify_message.rstrip('.')}. "
-                    "Use the name on the certificate, and pass your own authority's with --ca."
+                    "Use the name on the certificate, and name your own authority's in WHOMTO_SMTP_CA."
                 )
             case smtplib.SMTPNotSupportedError(args=("STARTTLS",)):
                 return f"{place} offers no TLS, and mails hold sign-in links. Use a port that has it: 587 or 465."
@@ -209,7 +211,7 @@ class SmtpChannel:
             case smtplib.SMTPResponseException():
                 return f"{place} answered {error.smtp_code} {_words(error.smtp_error)}. Ask whoever runs it."
         cause = (getattr(error, "strerror", None) or str(error)).rstrip(".")
-        return f"{place} cannot be used: {cause}. Check --host, --port and --tls."
+        return f"{place} cannot be used: {cause}. Check WHOMTO_SMTP_HOST, WHOMTO_SMTP_PORT and WHOMTO_SMTP_TLS."
 
 
 def _setting(given: object, name: str) -> str:
@@ -219,7 +221,7 @@ def _setting(given: object, name: str) -> str:
 def _sender(server: Server) -> tuple[str, str]:
     """Return the name and the address that mails come from."""
     if not (text := _setting(server.sender, "FROM")):
-        raise InputError("No sender is set. Pass --from whomto@example.org, or set WHOMTO_SMTP_FROM.")
+        raise InputError("No sender is set. Set WHOMTO_SMTP_FROM to an address such as whomto@example.org.")
     name, address = parseaddr(text)
     if not (checked := mailbox(address)):
         raise InputError(f"The sender {text!r} is no address. Write it like 'Coffee club <coffee@example.org>'.")

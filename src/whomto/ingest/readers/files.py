@@ -178,7 +178,7 @@ class Search:
             notes.append(f"{path} was left out: this kind of workbook is not read. Save it as .xlsx or CSV.")
         else:
             notes.append(
-                f"{path} was left out: it is not a table (.csv, .tsv, .txt, .xlsx, .parquet) or a known export."
+                f"{path} was left out: it is no table (.csv, .tsv, .txt, .xlsx, .parquet), GraphML or a known export."
             )
         return []
 

@@ -74,7 +74,7 @@ class Sheet:
             uses: list[str | None] = [column for column, positions in found.items() if at in positions]
             is_shown = uses or (show_unused and not is_sensitive(heading))
             first = self.sample(at).unique(maintain_order=True).head(_SHOWN_VALUES).to_list() if is_shown else []
-            samples = [" ".join(text[:80].split()) for text in first]
+            samples = [" ".join(text[:80].split()).removesuffix(" 00:00:00") for text in first]
             for use in uses or ([None] if heading.strip() else []):
                 self.columns.append(ColumnRead(self.name, table, heading.strip(), use, samples))
 
