@@ -168,10 +168,11 @@ def test_entra_csv(read, encoding):
 def test_staff_without_a_first_name_or_surname_are_no_rooms(read):
     rows = ["Jo Neu,,,,N1,Member,,,True,,,", "Al Sala,,,,N2,Member,Cook,,True,,,ann@acme.example"]
     rows += [f"{name},,,,{name},Member,,,True,,," for name in ("IT Helpdesk", "Floor 2", "Besprechungsraum Isar")]
+    rows.append("Conference Room B,Room B,,Conference,R1,Member,,,True,,,")
     named = [f"Kim Park,Park,,Kim,K{at},Member,,,True,,," for at in range(6)]
     lines = "".join(f"u{at}@acme.example,{row}\n" for at, row in enumerate(rows + named))
     export = read({"exportUsers.csv": ENTRA_CSV + lines}, columns={"manager_id": "Boss"})
-    assert {"n1", "n2"} <= {*export.tables["people"]["id"]} and "4 room or service accounts" in str(export.notes)
+    assert {"n1", "n2"} <= {*export.tables["people"]["id"]} and "5 room or service accounts" in str(export.notes)
 
 
 def test_a_directorys_group_is_sensitive_by_its_description(read):

@@ -302,3 +302,22 @@ def test_a_survey_with_three_header_rows_and_empty_recipients(read):
 def test_a_ticked_box_keeps_its_own_commas(read, cells, topics):
     rows = "".join(f'Person {at},"{cell}"\n' for at, cell in enumerate(cells))
     assert sorted(assemble(read("Name,Interests\n" + rows).tables)[0]["entities"]["name"]) == topics
+
+
+@pytest.mark.parametrize("heading", ["Decision", "Session Status", "Submission status"])
+def test_speakers_who_were_not_accepted_are_left_out(read, heading):
+    decisions = ["Accepted", "Declined", "Decline Queue", "Nominated", "Accept (poster)", "Accept Queue", ""]
+    rows = "".join(f"Speaker {at},Norva,{decision}\n" for at, decision in enumerate(decisions))
+    reading = read(f"Name,Company,{heading}\n{rows}Speaker 0,Norva,Rejected\n")
+    assert taking_part(reading) == ["Speaker 0", "Speaker 4", "Speaker 6"]
+
+
+@pytest.mark.parametrize("heading", ["Decision", "Status", "Paper status"])
+def test_papers_that_were_not_accepted_are_not_stored(read, heading):
+    decisions = ["Accept (Oral)", "Desk Reject", "Withdrawn", "", "Published", "Under review", "accept?"]
+    rows = "".join(f"Paper {at},Ann Lind; Bo Roy,{decision}\n" for at, decision in enumerate(decisions))
+    assert read(f"Title,Authors,{heading}\n{rows}").tables["papers"]["title"].to_list() == ["Paper 0", "Paper 4"]
+
+
+def test_a_status_that_is_no_decision_keeps_every_paper(read):
+    assert read("Title,Authors,Status\nOne,Ann Lind;,Read\nTwo,Bo Roy;,To read\n").tables["papers"].height == 2

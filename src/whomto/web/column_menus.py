@@ -32,6 +32,7 @@ _LABELS = {
     "active": "Is active (yes or no)",
     "status": "Status (active, left, ...)",
     "registration": "Registration (coming, cancelled, ...)",
+    "decision": "Decision (accepted, rejected, ...)",
     "submitted_at": "When the form was sent",
     "consent": "Agrees to take part",
     "opt_out": "Does not want to take part",

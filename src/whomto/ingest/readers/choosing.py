@@ -141,7 +141,7 @@ def _repeats_pairs(sheet: Sheet, found: Found) -> bool:
 def _kinds_of_list(sheet: Sheet, found: Found, hinted: set[str | None]) -> Sequence[str]:
     """Return the one kind that the sheet is sure to be, or both with the likelier first."""
     words = {word for heading in sheet.header for word in words_of(heading)}
-    if "submitted_at" in found or "registration" in found or words & {"attendee", "ticket"}:
+    if found.keys() & {"submitted_at", "registration", "decision"} or words & {"attendee", "ticket"}:
         return ["attendees"]
     if len(named := hinted.intersection(LISTS)) == 1:
         return [table for table in LISTS if table in named]

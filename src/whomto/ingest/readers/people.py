@@ -108,6 +108,8 @@ class ListRows:
         for _, cells in self._parts(rows, "terminated"):
             cells = without_blanks(cells)
             gone = gone | (cells.is_not_null() & standing.agrees(cells).fill_null(True))
+        if "decision" in rows:  # Somebody with an empty cell submitted nothing, and may come all the same.
+            gone = gone | standing.is_accepted(without_blanks(rows["decision"])).eq_missing(False)
         if "name" in rows:
             gone = gone | rows["name"].str.contains(_ENDED).fill_null(False)
         if "left_at" in rows:

@@ -7,7 +7,7 @@ import polars as pl
 
 from whomto.engine.graph.tables import SCHEMAS, TEXT
 from whomto.errors import InputError
-from whomto.ingest.readers import repeats
+from whomto.ingest.readers import repeats, standing
 from whomto.ingest.readers.cells import convert, tidy
 from whomto.ingest.readers.choosing import REQUIRED
 from whomto.ingest.readers.export import Options
@@ -31,6 +31,7 @@ def typed_rows(sheet: Sheet, table: str, found: Found, options: Options, notes: 
         if table in LISTS:
             return _list_rows(sheet, table, found, rows, options, notes)
         rows = _complete(sheet, table, rows, notes)
+        rows = _accepted(sheet, rows, notes) if "decision" in rows else rows
         rows = _one_recipient_each(rows) if table == "messages" else rows
         rows = _typed(sheet, SCHEMAS[table], rows, options)
     except CellError as error:
@@ -89,6 +90,14 @@ def _complete(sheet: Sheet, table: str, rows: pl.DataFrame, notes: list[str]) ->
             )
             rows = rows.filter(~lacking)
     return rows
+
+
+def _accepted(sheet: Sheet, papers: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+    """That somebody submitted a paper is confidential until it is accepted."""
+    accepted = papers.filter(standing.is_accepted(papers["decision"]))
+    if count := papers.height - accepted.height:
+        notes.append(f"{sheet.name}: left out {counted(count, 'submission')} (rejected, withdrawn or undecided).")
+    return accepted
 
 
 def _both_ways(sheet: Sheet, rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:

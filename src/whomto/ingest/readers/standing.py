@@ -41,6 +41,7 @@ _HERE = (
     r"|(completad|completat|complet|concluid|confirmad|confermat)[ao]|in attesa"
     r"|(esperando|espera del?|aguardando) (el )?pag(o|amento)"
 )
+_ACCEPTED = r"accept(ed)?|approved|confirmed|oral|poster|spotlight|published|in press|to appear|camera ready"
 # These hold a word of refusal or leaving, and yet say nothing against taking part.
 _HARMLESS = (
     r"^(not (specified|set|applicable|checked in|paid|yet paid)|non (exempt|paye+|member)|no pagad[ao]"
@@ -66,6 +67,13 @@ def takes_part(cells: pl.Series, *, is_staff: bool = False) -> pl.Series:
         .then(True)
     )
     return _answers(cells, answer)
+
+
+def is_accepted(decisions: pl.Series) -> pl.Series:
+    """Return whether each submission is surely accepted, and null for an empty cell."""
+    says = pl.col("key").str.contains
+    is_doubtful = says(r"reject|declin|withdr|cancel|queue|\bnot?\b|probabl|maybe") | pl.col("cell").str.contains(r"\?")
+    return _answers(decisions, says(rf"^({_YES})$|\b({_ACCEPTED})\b") & ~is_doubtful)
 
 
 def agrees(cells: pl.Series, heading: str = "") -> pl.Series:

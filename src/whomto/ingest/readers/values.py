@@ -12,6 +12,7 @@ _URL = r"(?i)^(https?://|www\.)|^[\w.-]+\.[a-z]{2,}(/\S*)?$"
 _YES_OR_NO = r"(?i)^(yes|no|y|n|true|false|x|checked|unchecked|ja|nein|oui|non)$"
 _HONORIFIC = r"(?i)^((mr|mrs|ms|miss|mx|dr|prof|sir|herr|frau|mme|m|sr|sra)\b\.?\s*)+$"
 _CLEAR_STATUS = r"(?i)^((in)?active|terminated|employed|cancell?ed|void(ed)?|refunded|confirmed|registered)$"
+_DECISION = r"(?i)^(desk\W?)?(accept|reject|declin|withdr[ae]w|under review)"
 _NAME = r"^[\p{L}\p{M}.'\u2019-]+(,? [\p{L}\p{M}.'\u2019-]+){1,5}( \(.*\))?$|^[\p{Han}\p{Hangul}]{2,5}$"
 
 
@@ -41,6 +42,8 @@ def fit(kind: str, cells: pl.Series) -> bool:
             return mostly(standing.takes_part(cells).is_not_null())
         case "statuses":  # A yes under "Student status" says nothing about taking part.
             return fit("states", cells) and cells.str.contains(_CLEAR_STATUS).any()
+        case "decisions":
+            return cells.str.contains(_DECISION).any() and not are(r".{40}")
         case "flags or dates":
             return are(_YES_OR_NO, _DATE, "^[01]$", _NO_DATE)
         case "dates":

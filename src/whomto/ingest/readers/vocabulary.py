@@ -167,6 +167,8 @@ class Rule:
 _PERSON = "person id|user id|employee id|employee number|attendee id|user|member|member id|employee|attendee|email|name"
 _WHEN = "create|create date|timestamp|date time|date|time"
 
+_OF_A_SUBMISSION = "session talk paper proposal submit abstract final review status"
+
 LIST_RULES = {
     "id": Rule(
         "id|person id|user id|employee id|employee number|attendee id|attendee number|worker id|member id|member number"
@@ -261,6 +263,11 @@ LIST_RULES = {
         "states",
         also="status will able event response",
     ),
+    "decision": Rule(
+        "?decision|?acceptance|?session status|?talk status|?paper status|?proposal status|?submit status",
+        "decisions",
+        also=_OF_A_SUBMISSION,
+    ),
     "submitted_at": Rule(
         "timestamp|submit date|submit time|submit|response date|registration date|registration time",
         "dates",
@@ -318,6 +325,7 @@ TABLE_RULES = {
         "venue": Rule("venue|journal|conference|book title|source title|publication title"),
         "year": Rule("year|publication year"),
         "authors": Rule("author|author id|author name"),
+        "decision": Rule("?decision|?acceptance|?status|?state|?outcome|?result", "decisions", also=_OF_A_SUBMISSION),
     },
     "bookmarks": {
         "person": Rule(f"person|{_PERSON}"),

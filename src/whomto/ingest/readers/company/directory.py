@@ -15,6 +15,7 @@ _THING = re.compile(
     r"(help ?)?desk|support|service|account|admin\w*|test|shared|office|reception|calendar)\b",
     re.I,
 )
+_ROOM = re.compile(r"\b(conf(erence)?|meeting|board|break|training) ?room\b|(besprechungs|konferenz)raum", re.I)
 _FULL_NAME = re.compile(r"[^\W\d_]+([ '\u2019.,-]+[^\W\d_]+)+\.?")
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 
@@ -135,6 +136,8 @@ def _mark_things(accounts: list[Account]) -> None:
     managers = {account.manager_id for account in accounts}
     nameless = [account for account in accounts if not (account.given_name or account.family_name)]
     names_are_usual = 2 * len(nameless) < len(accounts)
+    for account in accounts:  # Some directories demand a first name and a surname even of a room.
+        account.is_thing |= bool(_ROOM.search(account.name or "")) and account.id not in managers
     for account in nameless:
         if account.active and account.id not in managers and not (account.title and account.manager_id):
             name = account.name or ""
