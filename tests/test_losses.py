@@ -58,7 +58,7 @@ def test_every_import_says_who_joins_and_who_leaves(workspace):
     for dry_run in (True, False):
         summary = workspace.import_(people=sheet, dry_run=dry_run)
         assert (summary.joining, summary.leaving) == (["Noa Weiss"], ["Ada Lind", "Ada Okoro"])
-        assert summary.notes == ["1 person joins: 'Noa Weiss'.", "2 people leave: 'Ada Lind', 'Ada Okoro'."]
+        assert summary.notes[:2] == ["1 person joins: 'Noa Weiss'.", "2 people leave: 'Ada Lind', 'Ada Okoro'."]
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,9 @@ def folders(workspace):
 
 
 def contents(folder):
-    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file() and file.suffix != ".lock"}
+    """Locks, and the note of when a build was last checked, hold no data."""
+    files = (file for file in folder.rglob("*") if file.suffix != ".lock" and file.name != "checked.txt")
+    return {file: file.read_bytes() for file in files if file.is_file()}
 
 
 @pytest.mark.parametrize("method", ["auto", "sensor", "aa", "rsr", "cn3"])

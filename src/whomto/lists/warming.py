@@ -11,6 +11,7 @@ from whomto.engine.explain.introducers import known_by
 from whomto.engine.explain.lists import lists
 from whomto.engine.explain.search import search_frame
 from whomto.engine.explain.why import explain
+from whomto.engine.features.quotations import quotable
 from whomto.engine.features.work import their_work
 from whomto.engine.graph.network import Network
 from whomto.engine.kernels.arrays import Pairs
@@ -42,6 +43,7 @@ def warm(network: Network, model: Model, progress: Progress) -> None:
         *(partial(tie, network, pairs) for topic in model.topics for tie in (topic.tie, topic.distant_tie) if tie),
         partial(their_work, network, pairs),
         partial(warm_without_model, network),
+        partial(quotable, network),
         partial(explain, ranker, int(pairs.person[0]), int(pairs.candidate[0])),
         lambda: list(lists(Ranker(network, model, Query(goal="discover")), people)),
     ]
