@@ -49,8 +49,15 @@ NEWCOMER_WEIGHTS = {"far_from_newcomer": -2.5}
 CONNECT_WEIGHTS = {"their_contacts_in_lately": 0.15}
 """Added for the goal `connect`. Somebody whom others have just been in touch with is still around."""
 
-DISCOVER_WEIGHTS = CONNECT_WEIGHTS | {"five_steps": 0.4, "five_steps_back": 0.4, "their_links_in_recently": 0.2}
-"""Added for the goal `discover`. They favour the reader's wider field, and those in it who take new links."""
+DISCOVER_WEIGHTS = CONNECT_WEIGHTS | {
+    "five_steps": 0.4,
+    "five_steps_back": 0.4,
+    "adamic_adar": 0.3,
+    "recent_fit": 0.25,
+    "their_links_in_recently": 0.2,
+    "their_links_out_recently": 0.3,
+}
+"""Added for the goal `discover`. They favour the reader's wider field, and those in it who make and take new links."""
 
 
 def weights_for(features: list[str], table: dict[str, float]) -> Array:
