@@ -321,3 +321,8 @@ def test_papers_that_were_not_accepted_are_not_stored(read, heading):
 
 def test_a_status_that_is_no_decision_keeps_every_paper(read):
     assert read("Title,Authors,Status\nOne,Ann Lind;,Read\nTwo,Bo Roy;,To read\n").tables["papers"].height == 2
+
+
+@pytest.mark.parametrize("line", ["-,,-", "--,-----,----------"])
+def test_a_line_of_dashes_below_the_header_is_nobody(read, line):
+    assert listed(read(f"Id,Name,Department\n{line}\n1,Ann Lind,Sales\n"))["id"].to_list() == ["1"]

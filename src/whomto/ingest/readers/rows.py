@@ -19,6 +19,7 @@ from whomto.ingest.readers.sheet import CellError, Sheet
 from whomto.notes import counted
 
 _TOTAL = re.compile(r"(grand )?totals?(:.*| \(?\d.*)?", re.IGNORECASE)
+_DASHES = re.compile("[-=\\u2013\\u2014]+")
 _FOR_COMBINING = ("number", "by_number", *MANAGERS[1:], "submitted_at", "is_open")
 
 
@@ -169,7 +170,7 @@ def used_cells(
 def _without_filler(
     sheet: Sheet, grid: pl.DataFrame, rows: pl.DataFrame, positions: dict[str, int], notes: list[str]
 ) -> pl.DataFrame:
-    """Drop empty rows, repeats of the header and a closing total."""
+    """Drop empty rows, a line of dashes below the header, repeats of the header and a closing total."""
     filler = rows.select(pl.all_horizontal(pl.col(positions).is_null())).to_series()
     if filler.any() and pl.String in grid.dtypes:  # a row with text in an unused column is counted later
         filler &= ~grid.select(pl.any_horizontal(pl.col(TEXT).str.contains(r"\S"))).to_series().fill_null(False)
@@ -178,6 +179,8 @@ def _without_filler(
         filler |= rows.select(pl.all_horizontal(headings)).to_series()
     if filler.any():
         rows = rows.filter(~filler)
+    if rows.height and _DASHES.fullmatch("".join(str(cell or "") for cell in rows.select(*positions).row(0))):
+        rows = rows.slice(1)
     leftmost = min(positions, key=positions.__getitem__)
     if rows.height and _TOTAL.fullmatch(str(rows[leftmost][-1])):
         notes.append(f"{sheet.name}: left out row {rows['row'][-1]}, which is a total.")
