@@ -46,8 +46,8 @@ longer than that, and the structure of the whole history holds up better.
 NEWCOMER_WEIGHTS = {"far_from_newcomer": -2.5}
 """Added for both goals. Without it, somebody who has few links would be sent to whoever is popular."""
 
-CONNECT_WEIGHTS = {"their_contacts_in_lately": 0.15}
-"""Added for the goal `connect`. Somebody whom others have just been in touch with is still around."""
+CONNECT_WEIGHTS = {"their_contacts_in_lately": 0.15, "same_messages_lately": 0.2}
+"""Added for the goal `connect`. They favour people who are still around, and those on the reader's recent threads."""
 
 DISCOVER_WEIGHTS = CONNECT_WEIGHTS | {
     "five_steps": 0.4,
