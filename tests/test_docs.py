@@ -223,3 +223,7 @@ def test_the_python_reference_names_real_parameters(tmp_path):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in readme] == []
+
+
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text("utf-8").split()) for page in PAGES if page.name != "CHANGELOG.md") <= 21_192
