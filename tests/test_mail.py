@@ -112,9 +112,11 @@ def test_who_is_mailed_and_named(filled, inbox):
     workspace.member("p00").set_status("paused")
     workspace.member("p01").set_status("out")
     skipped = workspace.mail.invitations(send=True).skipped
+    assert skipped.pop("without consent") == 1
     assert skipped == {"not taking part": 2, "without a usable address": 2, "sharing an address": 2}
+    workspace.mail.invitations(["p02"], send=True)
     invitations = inbox.take()
-    assert list(invitations) == ["p02", *IDS[7:]]
+    assert list(invitations) == [*IDS[7:], "p02"]
     assert ["not taking part yet" in text(invitations[person]) for person in ("p02", "p07")] == [True, False]
     assert invitations["p07"]["To"].addresses[0].domain == "xn--bcher-kva.example"
     assert workspace.mail.invitations(["p00", "p01"], send=True, again_after=0).mails == 0

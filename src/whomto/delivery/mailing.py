@@ -49,10 +49,18 @@ class Mail:
         server: Server | None = None,
         again_after: float | None = None,
     ) -> Mailed:
-        """Send a sign-in link to all who take part or have yet to decide. The class lists the arguments."""
+        """Send a sign-in link to all who take part or have yet to decide. The class lists the arguments.
+
+        Somebody without a yes in a consent column has been asked already, and gets one only if named in `people`.
+        """
+        asked_already = set(self._data.network().people.filter(consent=False)["key"] if people is None else ())
         batch = Batch(
             self._everybody("invitations"),
-            lambda block: [wording.invitation(status == "in") for status in block["status"]],
+            lambda block: [
+                None if status != "in" and key in asked_already else wording.invitation(status == "in")
+                for key, status in block["key", "status"].rows()
+            ],
+            absent="without consent",
             again_after=again_after,
             statuses=("in", "undecided"),
         )
