@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from whomto.encoder import NO_MODEL, model_name
-from whomto.engine.graph.names import name_key
-from whomto.engine.graph.network import UNDATED, Network
+from whomto.engine.graph.network import UNDATED, Network, codes
 from whomto.engine.text.answers import ANSWERS, has_text
 from whomto.notes import counted
 from whomto.store.store import StoredTable
@@ -104,7 +103,8 @@ def unconnected(network: Network) -> list[str]:
     """Return the names of those who take part, but whom nothing in the data could tie to anybody else."""
 
     def is_shared(value: str) -> pl.Expr:
-        return pl.col(value).is_not_null() & name_key(pl.col(value)).is_duplicated()
+        code = pl.lit(pl.Series(codes(network.people[value])))
+        return (code >= 0) & code.is_duplicated()
 
     facts, memberships = network["facts"], network["memberships"]
     # Texts can be close without being the same.

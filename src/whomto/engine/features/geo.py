@@ -24,7 +24,7 @@ def positions(network: Network) -> Array:
 
 def kilometres(network: Network, pairs: Pairs) -> Array:
     """Along a great circle."""
-    chord = np.sqrt(sum((axis[pairs.person] - axis[pairs.candidate]) ** 2 for axis in positions(network)))
+    chord = np.sqrt(sum((axis.take(pairs.person) - axis.take(pairs.candidate)) ** 2 for axis in positions(network)))
     return np.float32(2 * _EARTH_RADIUS_KM) * np.arcsin(np.minimum(chord / 2, 1))
 
 

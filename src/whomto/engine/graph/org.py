@@ -95,8 +95,8 @@ def teams(network: Network) -> Array:
 
 def same(code: Array, pairs: Pairs) -> Array:
     """1 where both have the same code, 0 where they differ, and missing where either has none."""
-    mine, theirs = code[pairs.person], code[pairs.candidate]
-    return np.where((mine < 0) | (theirs < 0), np.float32(np.nan), mine == theirs)
+    mine, theirs = code.take(pairs.person), code.take(pairs.candidate)
+    return np.where(np.minimum(mine, theirs) < 0, np.float32(np.nan), (mine == theirs).astype(np.float32))
 
 
 def org_steps(network: Network, pairs: Pairs) -> Array:

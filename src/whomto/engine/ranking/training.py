@@ -143,15 +143,16 @@ def _learn_from_links(network: Network, method: Method, model: Model, progress: 
             tasks: list[Callable[[], Any]] = [
                 partial(_learn, method, with_mixtures, examples, not_obvious),
                 partial(warm_up, network, with_mixtures),
+                partial(link_sketch, network),
             ]
-            learned, _ = in_parallel(call, tasks)
+            learned, _, sketch = in_parallel(call, tasks)
             progress("Training", 1, 1)
             note = f"Learned from how {people:,} people made new links in the past."
             if splits is hidden:
                 note = f"Learned from the links of {people:,} people. With dates on the links, it could learn more."
             if is_auto and not _has_openmp():
                 note += f" The lists could be more accurate: {_NO_OPENMP}"
-            return learned._replace(note=note, link_sketch=link_sketch(network))
+            return learned._replace(note=note, link_sketch=sketch)
     return None
 
 

@@ -6,7 +6,7 @@ import io
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -98,8 +98,10 @@ def as_utf8(name: str, data: bytes, encoding: str | None, notes: list[str]) -> b
     if chosen == "cp1252" and not encoding:
         notes.append(f"{name}: read as Windows-1252. If names look wrong, set the option 'encoding'.")
     try:
-        if not (chosen == "utf-8" and data.isascii()):  # Large files mostly are, and need no copy.
-            data = data.decode(chosen).encode().removeprefix(codecs.BOM_UTF8)
+        if chosen != "utf-8":
+            data = data.decode(chosen).encode()
+        elif not data.isascii():
+            data.decode()  # Only to check it.
     except LookupError:
         raise InputError(f"{encoding!r} is no known encoding. Try utf-8, utf-16 or cp1252.") from None
     except UnicodeError as error:
@@ -109,6 +111,7 @@ def as_utf8(name: str, data: bytes, encoding: str | None, notes: list[str]) -> b
             row=data.count(b"\n", 0, getattr(error, "start", 0)) + 1,
             fix=Fix("If the whole file has another encoding", "encoding", ("cp1250",)),
         ) from None
+    data = data.removeprefix(codecs.BOM_UTF8)
     if b"\0" in data:
         row = data.count(b"\n", 0, data.index(b"\0")) + 1
         raise InputError("a zero byte, so this is not text. Save it as CSV in UTF-8.", file=name, row=row)
@@ -119,8 +122,9 @@ def _encoding_of(data: bytes) -> str:
     """Text that is mostly UTF-8 counts as UTF-8, so that one stray byte is reported and garbles nothing."""
     is_wide = data.count(b"\0", 0, _HEAD_BYTES) > 1 or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     if not is_wide:
-        if data.isascii():
-            return "utf-8"
+        with suppress(UnicodeDecodeError):
+            if data.isascii() or data.decode():
+                return "utf-8"
         text = data.decode(errors="ignore")
         stray_bytes, accents = len(data) - len(text.encode()), len(text) - len(text.encode("ascii", "ignore"))
         if stray_bytes <= _STRAYS_PER_ACCENT * accents:
