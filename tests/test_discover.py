@@ -38,6 +38,7 @@ def test_the_obvious_are_links_department_team_line_and_the_twenty_with_most_con
         strangers = sorted(b for b in plain.people if b != a and b not in ties[a] and ties[a] & ties[b])
         common = {b: round(sum(1 / log(max(len(ties[via]), 2)) for via in ties[a] & ties[b]), 4) for b in strangers}
         obvious = {*sorted(strangers, key=lambda b: -common[b])[:20], *ties[a], *plain.line(a), *plain.groupmates(a)}
+        obvious |= {b for report in plain.reports[a] for b in plain.reports[report]}
         department = plain.people[a]["department"]
         expected |= {
             (a, b) for b in plain.active - obvious if not department or plain.people[b]["department"] != department
@@ -60,7 +61,8 @@ def test_the_rules_relax_in_order_where_they_leave_too_few():
     memberships = [("me", "Choir"), ("outsider", "Choir")]
     network = network_of(tables_of(people=people, follows=follows, memberships=memberships))
     model, me = fit(network, METHODS["auto"]), [number_of(network, "me")]
-    assert lists_of(network, model, DISCOVER, people=me)["candidate"].to_list() == ["outsider"]
+    listed = lists_of(network, model, DISCOVER, people=me)["candidate"].to_list()
+    assert listed == ["outsider", "colleague", "friends-friend"]
 
     memberships += [(person["id"], "Choir") for person in people[1:5]]
     network = network_of(tables_of(people=people[:6], follows=follows, memberships=memberships[:2]))

@@ -86,7 +86,7 @@ def claims(plain, you, them):
         "they are based 22 km from you": same("longitude") and {me["latitude"], other["latitude"]} == {52.5, 52.7},
         f"you are both based in {me['country']}": same("country"),
         f"they lead a team of {COUNT}": plain.reports[them] & active,
-        "they are new to the network": True,
+        "they had no contacts here until recently": True,
         f"they work as {other['title']}": True,
         f"they work in {other['department']}": True,
     }

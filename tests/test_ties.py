@@ -70,6 +70,9 @@ def test_nobody_follows_anybody_in_an_undirected_graph():
         ("Payroll Specialist", "Head of Payroll", True),
         ("Sales Development Manager", "Sales Development Representative", True),
         ("Sales Development Manager", "VP of Development", False),
+        ("Field Marketing Manager", "Field Security Engineer", False),
+        ("Jefe de Ventas", "Jefe de Cocina", False),
+        ("Nurse (maternity leave)", "Accountant (maternity leave)", False),
         ("Senior Manager, Tax, APAC", "Senior Manager, Support, APAC", False),
     ],
 )
@@ -88,8 +91,8 @@ def test_without_titles_a_group_that_deals_with_them_says_what_they_do():
 
 def test_somebody_of_whom_nothing_is_known_is_called_new_only_if_their_first_link_is_recent():
     follows = [(person, "p199", f"2026-01-{day + 1:02}") for day, person in enumerate(STAFF[:20])]
-    assert (
-        reason("p000", "p018", people=staff(), follows=follows) == "You both follow p199; they are new to the network"
+    assert reason("p000", "p018", people=staff(), follows=follows).endswith(
+        "; they had no contacts here until recently"
     )
     assert reason("p000", "p005", people=staff(), follows=follows) == "You both follow p199"
     assert reason("p000", "p018", people=staff(), follows=[link[:2] for link in follows]) == "You both follow p199"
@@ -189,3 +192,38 @@ def test_what_a_card_names_is_the_first_path_on_the_page(kind):
             assert any(stop in lead and stop in sentence for stop in stops), (told, sentence, stops)
             drawn += 1
     assert drawn > 30
+
+
+def test_every_tie_in_a_reason_is_drawn():
+    follows = [("Ada", "Bo"), *(pair for via in ("Cy", "Di", "Fay") for pair in (("Bo", via), (via, "Eve")))]
+    (tie,) = whomto.fit(**tables_of(follows=follows)).why("Ada", "Eve").ties
+    assert tie.nodes == ["Ada", "One of your contacts", "3 of their contacts", "Eve"]
+    people = staff(title=lambda at: ("Payroll Specialist", "Head of Payroll", "Cook")[min(at, 2)])
+    (tie,) = whomto.fit(**tables_of(people=people)).why("p000", "p001").ties
+    assert tie.nodes == ["p000", "Head of Payroll", "p001"]
+    follows = [("p000", "p050"), ("p050", "p060"), ("p001", "p060")]
+    tables = tables_of(people=staff(), follows=follows, memberships=members(compiler=STAFF[:3]))
+    assert [tie.nodes[1] for tie in whomto.fit(**tables).why("p000", "p060").ties] == ["p050", "p001"]
+
+
+def test_front_matter_and_volume_numbers_are_not_told():
+    papers = [
+        ("1", "Parsing poems", None, None, 2018, "Ada Lee;Bo Li"),
+        ("2", "Preface", None, None, 2019, "Bo Li;Cy Wu"),
+    ]
+    assert reason("Ada Lee", "Cy Wu", papers=papers) == "You both wrote with Bo Li"
+    volume = "Proceedings of the Poetry Conference (Volume 2: Short Papers)"
+    facts = [{"person": who, "relation": "service", "entity": volume} for who in ("Al", "Bo")]
+    assert reason("Al", "Bo", facts=facts) == "You both helped to run the Poetry Conference"
+
+
+def test_the_authors_of_one_paper_do_not_fill_a_discover_list():
+    authors = [f"Author {letter}x" for letter in "ABCDEFGH"]
+    papers = [
+        {"title": "Scoring student essays", "authors": "Ada Lee"},
+        {"title": "Scoring student essays quickly", "authors": ";".join(authors)},
+        *({"title": f"Scoring student essays in {land}", "authors": f"Bo {land}"} for land in ("Peru", "Mali", "Laos")),
+        *({"title": f"Robot{number} welding{number}", "authors": f"Cy No{number}"} for number in range(60)),
+    ]
+    names = whomto.fit(**tables_of(papers=papers)).recommend("Ada Lee", goal="discover", k=5)["name"]
+    assert (len(names), names.is_in(authors).sum()) == (5, 2)

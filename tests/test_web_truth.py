@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from web import serving
 
 from whomto import Workspace
+from whomto.members.member import Member
 
 # ruff: noqa: F811
 
@@ -52,6 +53,19 @@ def test_somebody_with_no_country_is_not_from_another(site, browser):
         page.get_by_label("Country").select_option("other")
         page.get_by_role("button", name="Apply").click()
         expect(page.locator("article h2")).to_have_text(["Cho Min"])
+
+
+@pytest.mark.parametrize("goal", ["connect", "discover"])
+def test_a_profile_gives_the_reason_for_the_goal_of_its_card(site, browser, goal, monkeypatch):
+    goals, why = [], Member.why
+    monkeypatch.setattr(Member, "why", lambda me, other, goal: goals.append(goal) or why(me, other, goal=goal))
+    with new_page(browser) as page:
+        sign_in(page, site.link("ada"))
+        page.goto(f"{site.url}/?goal={goal}")
+        on_card = page.locator("article .reason").first.inner_text()
+        page.locator("article h2 a").first.click()
+        expect(page.locator(".profile .reason")).to_have_text(on_card)
+    assert goals == [goal]
 
 
 def test_a_profile_says_that_you_follow_them(site, browser):

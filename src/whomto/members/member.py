@@ -11,7 +11,7 @@ import polars as pl
 from whomto.engine.candidates.query import ListOptions, query_of
 from whomto.engine.graph.absence import ABSENT
 from whomto.engine.graph.keys import key_at, possible_keys, row_of_key
-from whomto.engine.graph.links import followees, groups
+from whomto.engine.graph.links import are_mutual, followees, groups
 from whomto.engine.graph.network import Network, texts_at
 from whomto.engine.graph.overrides import Participation
 from whomto.engine.graph.people import Person, Reference, find
@@ -55,7 +55,7 @@ class Profile:
     introducer: Person | None
     """Who knows both, and could introduce them."""
     followed: bool
-    """Whether the reader follows them."""
+    """Whether the reader follows them. It is never so in an undirected graph."""
 
 
 class Member:
@@ -194,7 +194,7 @@ class Member:
         ]
         homepage, country = (network.people[column][other] for column in ("homepage", "country"))
         (card,) = self._cards(network, [other], self._said())
-        followed = network.link_kind == "follows" and other in followees(network).row(me)
+        followed = network.link_kind == "follows" and not are_mutual(network) and other in followees(network).row(me)
         words, introducer = shown_answers(network, me, other), introducer_of(network, me, other)
         papers = papers_on_profile(network, other, facts, self._data.overrides, self.key)
         return Profile(person, web_address(homepage), country, facts, card, papers, words, introducer, followed)

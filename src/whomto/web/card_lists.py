@@ -34,9 +34,11 @@ def page_of_cards(request: Request, me: Member, template: str, cards: list[Card]
 def person_cards(request: Request, me: Member, cards: Iterable[Card], first_new: int | None = None) -> Markup:
     """`first_new` is the place, from 1, of the card that "Show more people" leads to."""
     shared = {"csrf": csrf_token(cookie_of(request) or ""), "back": f"{request.url.path}?{request.url.query}"}
+    goal = "&goal=connect" * (request.query_params.get("goal") == "connect")
 
     def markup(place: int, card: Card) -> str:
         texts = face(card.person) | shared | {"reason": sentence(card.reason) if card.reason else ""}
+        texts["href"] += goal
         fixed = {"has_email": bool(me.email), "starts_more": place == first_new}
         if card.verdict or card.comment:
             return templates.get_template("person_card.html").render(texts | fixed, card=card)

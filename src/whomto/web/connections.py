@@ -17,7 +17,7 @@ _WIDTHS = {"slim": 310, "wide": 620}  # member.css shows the one that fits.
 _MOST_DRAWN = 6
 _VERBS = {"publication": "wrote", "bookmark": "bookmarked", "other": ""}
 _TO_PEOPLE = ("advisor",)
-_TO_THINGS = ("member", "in", "title", "wrote", "topic", "close to", "fits")
+_TO_THINGS = ("member", "in", "title", "wrote", "topic", "close to", "fits", "related job")
 _DIRECTED = {"follows": Step("follows", 1), "followed by": Step("follows", -1)}
 
 

@@ -5,6 +5,7 @@ from urllib.parse import parse_qsl
 
 from fastapi import Form, Query, Request, Response
 
+from whomto.engine.candidates.query import Goal
 from whomto.members.finding import PAGE, Results
 from whomto.members.member import Card, Member
 from whomto.web.answering import answered_in_place
@@ -68,13 +69,16 @@ def search(request: Request, me: Me, q: Annotated[str, Query(max_length=200)] = 
 
 
 @pages.get("/person")
-def person(request: Request, me: Me, candidate: Annotated[str, Query(alias="id")]) -> Response:
-    """The id is not in the path, where a browser would tidy its dots and slashes."""
+def person(request: Request, me: Me, candidate: Annotated[str, Query(alias="id")], goal: Goal = "discover") -> Response:
+    """The id is not in the path, where a browser would tidy its dots and slashes.
+
+    The goal is that of the list that led here, so that the reason is the same as on the card.
+    """
     if me.status() != "in":
         return not_in(request, me)
     if candidate == me.person.id:
         return redirect("/me")
-    profile, why = me.profile(candidate), me.why(candidate)
+    profile, why = me.profile(candidate), me.why(candidate, goal=goal)
     return render(
         request,
         "person.html",

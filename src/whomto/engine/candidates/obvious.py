@@ -42,7 +42,7 @@ def obvious_rows(network: Network, people: Array, relaxed: Relaxed) -> list[Csr]
     rows = []
     if relaxed < Relaxed.ALL:
         rows += [_unanswered(network, people), _line_of_managers(network, people)]
-        rows.append(manager_and_reports(network).take(people))
+        rows += [manager_and_reports(network).take(people), indirect_reports(network).take(people)]
     if relaxed < Relaxed.CONTACTS:
         rows.append(_most_in_common(network, people))
     return [part._replace(values=part.values[:, :1]) for part in rows]
@@ -59,6 +59,14 @@ def manager_and_reports(network: Network) -> Csr:
     manager = org(network).manager
     report = np.flatnonzero(manager >= 0)
     return Csr.of(np.append(report, manager[report]), np.append(manager[report], report), network.size)
+
+
+@view
+def indirect_reports(network: Network) -> Csr:
+    """The reports of each person's reports."""
+    manager = org(network).manager
+    report = np.flatnonzero((manager >= 0) & (manager[manager] >= 0))
+    return Csr.of(manager[manager[report]], report, network.size)
 
 
 def _line_of_managers(network: Network, people: Array) -> Csr:

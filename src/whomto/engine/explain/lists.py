@@ -38,7 +38,7 @@ def lists(ranker: Ranker, people: Array) -> Iterator[tuple[int, pl.DataFrame]]:
 
 def suggestions(ranker: Ranker, people: Array) -> tuple[Pairs, Array, Array]:
     """Return the list of each of ascending `people`: the pairs, their scores from 0 to 1, and their reasons."""
-    scored, k = ranker.score(ranker.candidates(people)), ranker.query.k
+    scored, k = ranker.scored(people), ranker.query.k
     # Most people's best k all have a reason. Wording those at once spares a look for ties beforehand.
     listed = best = within_limits(ranker, _best_with_room(ranker, scored, k if ranker.query.subject is None else 0))
     worded = first_worded = reasons_in_list(ranker, best)
@@ -53,7 +53,7 @@ def suggestions(ranker: Ranker, people: Array) -> tuple[Pairs, Array, Array]:
 
 def listed_for(ranker: Ranker, people: Array, scored: Ranked | None = None) -> Ranked:
     """Return the list of each of ascending `people`, before its reasons are worded."""
-    scored, k = scored or ranker.score(ranker.candidates(people)), ranker.query.k
+    scored, k = scored or ranker.scored(people), ranker.query.k
     # For most people the best few have enough reasons, so the other candidates need not be looked at.
     found = _best_with_room(ranker, scored, k + _SPARE)
     usable = _may_be_listed(ranker, found)
@@ -107,7 +107,7 @@ def reasons_in_list(ranker: Ranker, ranked: Ranked) -> Array:
 
 def with_reasons(ranker: Ranker, people: Array, scored: Ranked | None = None) -> Ranked:
     """Return all of these people's candidates for whom there is a reason, best first, before the limits on exposure."""
-    scored = scored or ranker.score(ranker.candidates(people))
+    scored = scored or ranker.scored(people)
     return ranker.best(people, scored, ranker.count, partial(_may_be_listed, ranker))
 
 

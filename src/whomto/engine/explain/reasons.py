@@ -106,6 +106,13 @@ def leading_tie(network: Network, model: Model, ranked: Ranked) -> tuple[str, Ro
     return "", None
 
 
+def second_tie(network: Network, model: Model, pair: Pairs, reason: str) -> tuple[str, Route] | None:
+    """Return a distant tie that one pair's reason gives after its first clause, and the path that it describes."""
+    far = _Ties(network, model.topics, pair, None, distant=True)
+    found = ((wording.clauses[0], wording.route(0)) for wording in far.wordings)
+    return next(((clause, route) for clause, route in found if route and f"; {clause}" in reason), None)
+
+
 def sentence(*clauses: str) -> str:
     text = "; ".join(filter(None, clauses))
     return text[:1].upper() + text[1:]
@@ -159,7 +166,7 @@ def _roles(network: Network, candidates: Array, found: Told) -> Array:
         parts = zip(roles, found.tie[rows].tolist(), found.addition[rows].tolist(), strict=True)
         endings[rows] = ["" if role in a or role in b else opening + role for role, a, b in parts]
         wanted &= ~is_known
-    endings[wanted & are_new(network, candidates)] = "; they are new to the network"
+    endings[wanted & are_new(network, candidates)] = "; they had no contacts here until recently"
     reports = active_reports(network)[candidates]
     rows = np.flatnonzero(wanted & (reports > 1))
     endings[rows] = [f"; they lead a team of {count:,}" for count in reports[rows].tolist()]

@@ -9,11 +9,12 @@ import numpy as np
 from whomto.engine.candidates.filter import linked_to
 from whomto.engine.candidates.query import Query
 from whomto.engine.explain.lists import reasons_in_list, suggestions, with_reasons, within_limits
-from whomto.engine.explain.reasons import leading_tie, sentence
+from whomto.engine.explain.reasons import leading_tie, second_tie, sentence
 from whomto.engine.explain.ties import Tie, ties_between
 from whomto.engine.explain.walk import Walk, walk_between
 from whomto.engine.features.signal import OWN_HABITS, Topic
 from whomto.engine.graph.absence import ABSENT, not_attending
+from whomto.engine.graph.links import are_mutual
 from whomto.engine.graph.network import Network
 from whomto.engine.kernels.arrays import Array, Csr, Pairs
 from whomto.engine.kernels.sparse import start_at
@@ -98,9 +99,12 @@ def explain(ranker: Ranker, person: int, candidate: int) -> Explanation:
     shares = _shares(network, model, scored)
     walk, ties = walk_between(network, person, candidate, lead=lead), ties_between(network, person, candidate, lead)
     drawn = [path.nodes for path in (walk.paths[:1] if walk else [])] + [tie.nodes for tie in ties[:1]]
+    owner, name = network.names(np.array([person, candidate]))
     if route and not any(set(route.stops) <= set(nodes) for nodes in drawn):
-        owner, name = network.names(np.array([person, candidate]))
         ties.insert(0, Tie("other", [owner, *route.stops, name], route.relations, sentence(lead)))
+    if second := second_tie(network, model, scored.pairs, reason or ""):
+        clause, route = second
+        ties.append(Tie("other", [owner, *route.stops, name], route.relations, sentence(clause)))
     return Explanation(ids[person], ids[candidate], *standing, reason, shares, walk, ties)
 
 
@@ -134,7 +138,8 @@ def _left_out(ranker: Ranker, person: int, candidate: int, reason: str | None) -
     if not query.include_known and "knows" in verdicts:
         return _Standing("known", f"{left_out} {owner} already knows them.")
     if not query.include_known and candidate in linked_to(network, _one(person)).indices:
-        return _Standing("linked", f"{left_out} {owner} {_LINKED[network.link_kind]} them.")
+        linked = "already knows" if are_mutual(network) else _LINKED[network.link_kind]
+        return _Standing("linked", f"{left_out} {owner} {linked} them.")
     return _Standing("filtered", f"{left_out} it holds only people {_limits(query)}.")
 
 

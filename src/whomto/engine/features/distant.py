@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whomto.engine.features.contacts import shown_messages
-from whomto.engine.features.wording import Text, Wording, named
+from whomto.engine.features.wording import Text, Wording, Words, named
 from whomto.engine.graph.commonplace import LARGE_CIRCLE, is_rare, most_sharing, telling_groups, well_known
 from whomto.engine.graph.links import EITHER, IN, Sets, are_mutual, ties
 from whomto.engine.graph.network import Network, view
@@ -95,7 +95,7 @@ def _best(network: Network, hops: TwoHops, choices: Csr, pairs: Pairs, part: flo
     (count, _), (_, via) = sums_between(hops, pairs.candidate[pair], tried.indices)
     among = tried.values[:, 0] / np.maximum(count, 0.5) ** 2
     candidate, indptr = pairs.candidate[pair], hops.left.indptr
-    least = well_known(network)[candidate] * part * (indptr[candidate + 1] - indptr[candidate])
+    least = well_known(network)[candidate] * np.maximum(part * (indptr[candidate + 1] - indptr[candidate]), 1)
     order = np.flatnonzero(count > least)
     order = order[np.lexsort((among[order], pair[order]))]
     order = order[np.diff(pair[order], prepend=-1) > 0]
@@ -133,8 +133,14 @@ def three_steps(network: Network, pairs: Pairs) -> Wording:
     tried, hops = contact_circles(network)
     _, count, _, among = _best(network, hops, tried, pairs, _PART_OF_CONTACTS)
     noun, verb = ("co-authors", "wrote with") if network.link_kind == "papers" else ("contacts", "know")
-    template = f"{{:,}} of their {noun} {verb} one of yours"
-    return Wording(pairs).when(count >= _FEWEST_IN_THREE_STEPS, template, count, among=8 * among)
+
+    def each(template: str) -> Words:
+        return lambda rows: map(template.format, np.rint(count[rows]).astype(int).tolist())
+
+    clause = each(f"{{:,}} of their {noun} {verb} one of yours")
+    stops, relations = (each(f"One of your {noun}"), each(f"{{:,}} of their {noun}")), (verb,) * 3
+    holds = count >= _FEWEST_IN_THREE_STEPS
+    return Wording(pairs).when_worded(holds, clause, *stops, among=8 * among, relations=relations)
 
 
 def _circles(network: Network, sets: Sets, most: int) -> Circles:

@@ -5,7 +5,7 @@ A candidate is near who is in their part of the organisation, has a related job,
 
 import numpy as np
 
-from whomto.engine.features.jobs import CLOSE, job_likeness
+from whomto.engine.features.jobs import are_related
 from whomto.engine.features.org import ORG_CHART
 from whomto.engine.features.signal import Signal, has_links
 from whomto.engine.features.social import meta_paths
@@ -23,7 +23,7 @@ def _features(network: Network, pairs: Pairs) -> list[Array]:
     found = np.maximum(1 - (indptr[pairs.person + 1] - indptr[pairs.person]) / _SETTLED, 0)
     theirs = pairs.take(is_new := found > 0)
     is_near = (org_steps(network, theirs).sum(axis=0) <= _NEAR) | (same(profile(network).department, theirs) == 1)
-    is_near |= (job_likeness(network, theirs) >= CLOSE) | meta_paths(network).sums(theirs).any(axis=0)
+    is_near |= are_related(network, theirs) | meta_paths(network).sums(theirs).any(axis=0)
     found[is_new] *= ~is_near
     return [found]
 

@@ -122,6 +122,7 @@ def _reciprocal_tie(network: Network, pairs: Pairs) -> Wording:
     if network.link_kind == "messages":
         return contacts.direct_tie(network, pairs)
     template = "they follow you" if network.link_kind == "follows" else "they wrote with you"
+    template = "you know each other" if are_mutual(network) else template
     return Wording(pairs).when(_links_to_you(network, pairs)[0] > 0, template, among=1)
 
 

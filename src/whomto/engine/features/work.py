@@ -7,6 +7,7 @@ import polars as pl
 
 from whomto.engine.features.vocabulary import vocabulary
 from whomto.engine.features.wording import Text, Wording
+from whomto.engine.graph.commonplace import is_front_matter
 from whomto.engine.graph.factgraph import fact_graph, node_kinds
 from whomto.engine.graph.kinds import EntityKind
 from whomto.engine.graph.links import authorships
@@ -34,7 +35,7 @@ def latest_papers(network: Network) -> Csr:
     of_person, authors = authorships(network)
     year = network["papers"]["year"].fill_null(0).to_numpy()[of_person.indices]
     weight = 0.93 ** np.minimum(year.max(initial=0) - year, 20) * authors.degrees()[of_person.indices] ** -0.15
-    has_title = network["papers"]["title"].is_not_null().to_numpy()
+    has_title = network["papers"].select(is_front_matter(pl.col("title")).eq_missing(False)).to_series().to_numpy()
     return heaviest(of_person.weighted(weight).where(has_title[of_person.indices]), _PAPERS_TRIED)
 
 
@@ -57,7 +58,8 @@ def _closest(network: Network, vectors: Csr, author: Array, other: Array) -> _Cl
     return found
 
 
-def _their_closest(network: Network, pairs: Pairs) -> Array:
+def their_closest_paper(network: Network, pairs: Pairs) -> Array:
+    """Return the candidate's paper that is closest to the reader's work, or -1."""
     return _closest(network, vocabulary(network).of_person.take(pairs.person), pairs.candidate, pairs.person).paper
 
 
@@ -70,7 +72,7 @@ def similar_papers(network: Network, pairs: Pairs) -> Wording:
     wording = Wording(pairs)
     if not has_titles(network):
         return wording
-    theirs = _their_closest(network, pairs)
+    theirs = their_closest_paper(network, pairs)
     vectors = vocabulary(network).of_paper.take(np.maximum(theirs, 0))
     mine, cosine = _closest(network, vectors, pairs.person, pairs.candidate)
     holds, texts = (theirs >= 0) & (cosine >= _CLOSE), corpus(network)
@@ -101,7 +103,7 @@ def their_work(network: Network, pairs: Pairs) -> Wording:
     """Say what the candidate works on. This is no tie, so it only ever follows one."""
     wording = Wording(pairs)
     if has_titles(network):
-        paper = _their_closest(network, pairs)
+        paper = their_closest_paper(network, pairs)
         year = network["papers"]["year"].gather(np.maximum(paper, 0)).fill_null(0).to_numpy()
         wording.when((paper >= 0) & (year > 0), 'they wrote "{}" ({})', _titled(network, paper), year)
         wording.when(paper >= 0, 'they wrote "{}"', _titled(network, paper))

@@ -45,6 +45,11 @@ def is_for_everybody(group: pl.Expr) -> pl.Expr:
     return name_key(group).str.replace_all("_", " ").str.contains(f"^{_FOR_EVERYBODY}$")
 
 
+def is_front_matter(title: pl.Expr) -> pl.Expr:
+    """Whether a paper's title says nothing of its subject, as "Preface" does."""
+    return title.str.contains(r"(?i)^\W*(preface|foreword|introduction|editorial|front ?matter|erratum|errata)\W*$")
+
+
 def most_sharing(people: int, share: float = 0.25) -> float:
     """Return how many out of `people` may share a thing before it is too common to be a reason.
 

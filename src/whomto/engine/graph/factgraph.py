@@ -3,6 +3,7 @@
 Several statements may join two nodes. They make one edge, since the walk is uniform over neighbours.
 """
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,9 @@ from whomto.engine.kernels.arrays import Array, Csr
 WROTE, APPEARED_IN, BOOKMARKED = -1, -2, -3
 RELATIONS = {WROTE: "publication", APPEARED_IN: "venue", BOOKMARKED: "bookmark"}
 """The origins of the statements that are not rows of `facts`, and their relation words."""
+_OF_PROCEEDINGS = re.compile(
+    r"^the Proceedings of |: Proceedings of .*|\W+(Companion )?Volume\b.*|\W+(Long|Short|Technical|Poster) Papers\W*$"
+)
 
 
 class Statements(NamedTuple):
@@ -83,7 +87,7 @@ def node_names(network: Network, nodes: Array, *, in_a_sentence: bool = False) -
     _fill(names, nodes - network.size - papers.height, entities["phrase" if in_a_sentence else "name"])
     if in_a_sentence:  # People take part in an event, not in its proceedings.
         is_entity = nodes >= network.size + papers.height
-        names[is_entity] = [name.removeprefix("the Proceedings of ") for name in names[is_entity]]
+        names[is_entity] = [_OF_PROCEEDINGS.sub("", name) for name in names[is_entity]]
     return names
 
 

@@ -10,6 +10,7 @@ from whomto.engine.candidates.filter import CandidateFilter
 from whomto.engine.candidates.generators import candidate_scores
 from whomto.engine.candidates.obvious import Relaxed
 from whomto.engine.candidates.query import Goal, Query
+from whomto.engine.features.work import has_titles
 from whomto.engine.graph.feedback import Feedback
 from whomto.engine.graph.network import Network
 from whomto.engine.kernels.arrays import Array, Csr, Pairs
@@ -17,10 +18,12 @@ from whomto.engine.kernels.sparse import heaviest, top_pairs
 from whomto.engine.ranking.exposure import Exposure
 from whomto.engine.ranking.model import Model, pair_features
 from whomto.engine.ranking.own_weights import weighted_model
+from whomto.engine.ranking.variety import varied
 
 _PAIRS_IN_A_BLOCK, _PAIRS_IN_A_LARGE_BLOCK = 32_768, 65_536
 _MANY_PAIRS = 2_000_000
 _SCORES_IN_A_BLOCK = 2**23
+_SHORTEST_LIST = 4
 _FIRST_TO_CONNECT = 150
 """The generators of `auto` rank likely links well, so a plain `connect` list needs more only where it is short."""
 
@@ -90,41 +93,53 @@ class Ranker:
         features = pair_features(self.network, self.model.signals, pairs)
         return Ranked(pairs, self.model.scores(features), features)
 
+    def scored(self, people: Array) -> Ranked:
+        """Return each person's candidates, with their scores in this person's list."""
+        found = self.score(self.candidates(people))
+        if self.query.goal == "discover" and self.model.method == "auto" and has_titles(self.network):
+            return found._replace(scores=varied(self.network, found.pairs, found.scores))
+        return found
+
     def rank(self, people: Array, most: int | None = None) -> Ranked:
         """Return the top k, or `most`, for each of one block of people, whether or not there is a reason to show."""
-        return self.best(people, self.score(self.candidates(people)), most or self.query.k)
+        return self.best(people, self.scored(people), most or self.query.k)
 
     def best(self, people: Array, scored: Ranked, most: int, usable: Usable | None = None) -> Ranked:
         """Return the top of these people's `scored` candidates.
 
-        If that is nobody, or the rules of `discover` leave few candidates, the next rule is relaxed and more obvious
+        If the rules of `discover` leave few candidates, or a very short list, the next rule is relaxed and more obvious
         people follow. A short `connect` list goes on with later candidates. None of them scores above those before.
         """
         found = (scored.where(usable(scored)) if usable else scored).top(most)
-        short, wider = self._widened(people, scored, found, most)
-        if not short.size:
+        listed = np.bincount(found.pairs.person, minlength=self.network.size)[people]
+        lengths, wider = self._widened(people, scored, listed, most)
+        if not (short := people[listed < lengths]).size:
             return found
-        more = wider.best(short, wider.score(wider.candidates(short)), 2 * most, usable)
+        more = wider.best(short, wider.scored(short), 2 * most, usable)
         more = more.where(~np.isin(more.pairs.keys(), found.pairs.keys()))
         lowest = np.full(self.network.size, np.inf, np.float32)
         np.minimum.at(lowest, found.pairs.person, found.scores)
         found = Ranked.joined(found, more._replace(scores=np.minimum(more.scores, lowest[more.pairs.person])))
-        return found.where(found.pairs.places() < most)
+        longest = np.zeros(self.network.size, np.int64)
+        longest[people] = np.maximum(listed, lengths)
+        return found.where(found.pairs.places() < longest[found.pairs.person])
 
-    def _widened(self, people: Array, scored: Ranked, found: Ranked, most: int) -> tuple[Array, "Ranker"]:
-        """Return the people who need more candidates, and a ranker that has more."""
-        rules, size = self.candidate_filter, self.network.size
-        candidates, listed = (np.bincount(rows.pairs.person, minlength=size)[people] for rows in (scored, found))
+    def _widened(self, people: Array, scored: Ranked, listed: Array, most: int) -> tuple[Array, "Ranker"]:
+        """Return up to what length each person's list is filled from more candidates, and a ranker that has more."""
+        rules = self.candidate_filter
+        candidates = np.bincount(scored.pairs.person, minlength=self.network.size)[people]
         wider = copy(self)
         if self.count < self._full_count:
             wider.count = self._full_count
-            return people[(listed < min(most, self.query.k)) & (candidates == self.count)], wider
+            return min(most, self.query.k) * (candidates == self.count), wider
         if rules.relaxed == Relaxed.ALL:
-            return people[:0], self
+            return np.zeros_like(people), self
         # With fewer than a quarter of the people left, the limit on exposure could leave lists short.
         few = max(min(len(rules.reserves) // 4, self.network.candidates_per_person // 2), Query().k)
         wider.candidate_filter = CandidateFilter(self.network, self.query, rules.feedback, Relaxed(rules.relaxed + 1))
-        return people[(listed == 0) | ((listed < most) & (candidates < few))], wider
+        # One's own team is still better than an empty list, but not better than a short one.
+        shortest = min(most, _SHORTEST_LIST) * ((listed == 0) | (wider.candidate_filter.relaxed < Relaxed.ALL))
+        return np.where(candidates < few, most, shortest), wider
 
     def has_room(self, scored: Ranked) -> Array:
         """Say which pairs have a place in the list. Only `discover` lists without a filter have a limit."""
