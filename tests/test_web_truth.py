@@ -62,7 +62,7 @@ def test_a_profile_gives_the_reason_for_the_goal_of_its_card(site, browser, goal
     with new_page(browser) as page:
         sign_in(page, site.link("ada"))
         page.goto(f"{site.url}/?goal={goal}")
-        on_card = page.locator("article .reason").first.inner_text()
+        on_card = page.locator("article .reason").first.inner_text().partition(" See how")[0]
         page.locator("article h2 a").first.click()
         expect(page.locator(".profile .reason")).to_have_text(on_card)
     assert goals == [goal]
