@@ -4,7 +4,6 @@ import errno
 import gc
 import os
 import socket
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -13,10 +12,6 @@ import uvicorn
 from whomto.errors import InputError
 from whomto.web.app import create_app
 from whomto.workspace import Workspace
-
-_SWITCH_SECONDS = 0.0005
-"""How long a thread waits for the GIL before it asks for it. Ranking gives the GIL up some hundred times, and with
-Python's 5 ms a list would take a second beside any thread that is busy."""
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -49,7 +44,6 @@ def prepared(workspace: Workspace, proxies: Sequence[str] = ()) -> tuple[uvicorn
             member = served.member(person)
             for card in [*member.suggestions(goal="discover"), *member.suggestions(goal="connect")][:1]:
                 member.why(card.person.id)
-    sys.setswitchinterval(_SWITCH_SECONDS)
     gc.freeze()  # What is loaded stays, and a collection that walks it would hold up every request.
     return server, served
 
