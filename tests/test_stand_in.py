@@ -5,6 +5,7 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from web import serving
@@ -26,6 +27,7 @@ def built(tmp_path_factory):
 @pytest.fixture
 def folder(built, tmp_path, monkeypatch):
     monkeypatch.setattr(visible, "LARGE", 0)
+    monkeypatch.setattr(visible, "PUT_OFF_SECONDS", 0)
     return shutil.copytree(built, tmp_path / "copy")
 
 
@@ -120,7 +122,31 @@ def test_who_pauses_and_returns_at_once_stays_in_the_lists(folder, release):
     assert shown.applied() is ready and pages(server) == before
 
 
-def test_each_of_many_changes_at_once_holds_when_it_is_answered_and_none_is_lost(folder):
+def test_pausing_in_a_loop_derives_views_only_once_and_they_catch_up_later(folder, monkeypatch):
+    monkeypatch.setattr(visible, "PUT_OFF_SECONDS", 100)
+    monkeypatch.setattr(visible, "time", clock := SimpleNamespace(monotonic=lambda: 0))
+    server = Workspace(folder, serving=True)
+    before, person = pages(server), most_listed(server)
+    member, shown = server.member(person.id), server._data.snapshot().visible
+    member.set_status("paused")
+    paused = pages(server)
+    assert person.name not in str(paused)
+    with monkeypatch.context() as patch:
+        patch.setattr(visible, "with_overrides", None)  # No network is made again.
+        for status, expected in [("in", before), ("paused", paused)] * 3:
+            member.set_status(status)
+            assert pages(server) == expected
+    assert shown.applied().stand_in
+    clock.monotonic = lambda: 100
+    eventually(lambda: not shown.applied().stand_in)
+    assert pages(server) == pages(Workspace(folder))
+    member.set_status("in")  # The stand-in now lacks them, so nothing is put off.
+    eventually(lambda: pages(server) == before)
+
+
+@pytest.mark.parametrize("put_off", [0, 0.3])
+def test_each_of_many_changes_at_once_holds_when_it_is_answered_and_none_is_lost(folder, monkeypatch, put_off):
+    monkeypatch.setattr(visible, "PUT_OFF_SECONDS", put_off)
     server, other = Workspace(folder, serving=True), Workspace(folder)
     listed = Counter(card.person for cards in pages(server).values() for card in cards)
 

@@ -6,10 +6,12 @@ change, such as another process's, holds at once.
 
 In a large network, deriving takes seconds, so a server does it in the background. Until it is done, lists come from a
 **stand-in**: the earlier network, in which those who have changed something are absent. That is quick to make, and it
-shows nothing of them, old or new.
+shows nothing of them, old or new. If they have only paused or opted out, it lacks nobody, so deriving is put off.
 """
 
+import math
 import threading
+import time
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -23,6 +25,9 @@ from whomto.privacy.overrides import OverrideLog
 
 LARGE = 5_000
 """From this many people on, a server derives views in the background."""
+
+PUT_OFF_SECONDS = 120
+"""How long a stand-in that lacks nobody stays. Whoever returns within that time has cost the server no deriving."""
 
 _KEPT_IN_A_STAND_IN = {"generators.generators", "subjects.nearest_by_subject"}
 """These views are slow to derive, and only propose and score candidates. The candidate filter removes the absent."""
@@ -45,12 +50,16 @@ class VisibleNetwork:
         self.works_in_background = serving and unused is not None and imported.size >= LARGE
         self._background = ThreadPoolExecutor(1, "whomto-views")
         self._held: Applied | None = None
+        self._taken_back: Applied | None = None
+        """What was held before the last change was undone. Making that change again then costs nothing."""
+        self._catch_up_at = math.inf
         self._changing: dict[int, str] = {}
         """For each thread that is making a change, the key of its person."""
         self._applying, self._deriving = threading.Lock(), threading.Lock()
         self._changed_people = lru_cache(4)(changed_people)
 
     def applied(self) -> Applied:
+        self._catch_up_if_due()
         changing, held, overrides = self._changing.copy(), self._held, self._log.read()
         if held and held.overrides.digest == overrides.digest:
             return held
@@ -89,7 +98,7 @@ class VisibleNetwork:
     def _after(self, held: Applied | None, overrides: Overrides) -> Applied:
         """Return the network with these overrides. It takes over those views of `held` that are still right."""
         before = held and (held.before or held)
-        for known in (held, before):
+        for known in (held, before, self._taken_back):
             if known and known.overrides.digest == overrides.digest:
                 return known
         network = self._with(overrides, before)
@@ -115,8 +124,16 @@ class VisibleNetwork:
                     self._hold(new)
 
     def _hold(self, new: Applied) -> None:
+        self._taken_back = self._held if self._held and self._held.before is new else None
         self._held = new
         if new.stand_in:
+            lacks_nobody = (new.stand_in.active == new.network.active).all()
+            self._catch_up_at = time.monotonic() + (PUT_OFF_SECONDS if lacks_nobody else 0)
+            self._catch_up_if_due()
+
+    def _catch_up_if_due(self) -> None:
+        if self._catch_up_at <= time.monotonic():
+            self._catch_up_at = math.inf
             self._background.submit(self._catch_up)
 
     def _catch_up(self) -> None:
