@@ -54,8 +54,8 @@ class Examples(NamedTuple):
         return Examples(features, positive, sample_weight, self.query_sizes[queries], self.query_person[queries])
 
 
-def examples_at(split: TimeSplit, model: Model, goal: Goal, *, rows: int, thinned: bool) -> Examples:
-    """At most about `rows` rows, sampling people and never positives. `thinned` drops most easy negatives."""
+def examples_at(split: TimeSplit, model: Model, goal: Goal, *, rows: int, thinned: bool) -> list[Examples]:
+    """Blocks of about `rows` rows in all, sampling people and never positives. `thinned` drops most easy negatives."""
     ranker = Ranker(split.past, model, Query(goal=goal))
     each = _HARD + _EASY_SHARE * max(ranker.count - _HARD, 0) if thinned else ranker.count
     people = split.people()[: int(rows // each) + 1]
@@ -71,7 +71,7 @@ def examples_at(split: TimeSplit, model: Model, goal: Goal, *, rows: int, thinne
         return Examples(features, positive[keep], sample_weight, np.diff(kept.bounds()), kept.people())
 
     warm_up(split.past, model)
-    return Examples.joined(list(in_parallel(of_block, ranker.blocks(people))) or [of_block(people)])
+    return list(in_parallel(of_block, ranker.blocks(people))) or [of_block(people)]
 
 
 def sample_people(network: Network, most: int) -> Array:

@@ -27,6 +27,7 @@ class Softmax:
         self.starts = np.cumsum(self.sizes) - self.sizes
         self.offset = np.log(examples.sample_weight)
         self.wanted = self._shares(examples.positive.astype(np.float32))
+        self._positives = np.flatnonzero(examples.positive)
 
     def _shares(self, amounts: Array) -> Array:
         return amounts / np.repeat(np.add.reduceat(amounts, self.starts), self.sizes)
@@ -36,7 +37,8 @@ class Softmax:
         return self._shares(np.exp(scores - np.repeat(np.maximum.reduceat(scores, self.starts), self.sizes)))
 
     def loss(self, chances: Array) -> float:
-        return float(-(self.wanted * np.log(chances + 1e-30)).sum(dtype=np.float64) / len(self.sizes))
+        surprise = -self.wanted[self._positives] * np.log(chances[self._positives] + 1e-30)
+        return float(surprise.sum(dtype=np.float64) / len(self.sizes))
 
 
 def with_long_term(examples: Examples, linear: Linear, weights: Array) -> Linear:
@@ -53,7 +55,8 @@ def adapt(examples: Examples, linear: Linear, scores: Array) -> Linear:
     spread = terms.std(axis=1)
     unit = np.where(spread > 1e-3, 1 / np.maximum(spread, 1e-3), 0)
     ridge = _ADAPTING_RIDGE + _ADAPTING_QUERIES / len(examples.query_sizes)
-    change = _fit_softmax(examples, terms * unit[:, None], ridge, np.zeros(len(terms)), scores)
+    terms *= unit[:, None]
+    change = _fit_softmax(examples, terms, ridge, np.zeros(len(terms)), scores)
     return linear.plus(unit * change)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from importlib import import_module
+from itertools import chain
 from operator import call
 from typing import Any
 
@@ -174,7 +175,7 @@ def _gather(
     model = model._replace(generator_weights=mixture(first), discover=discover)
     rows = (_ROWS if is_auto else _PAPER_ROWS) // len(splits)
 
-    def examples(make_split: Callable[[], TimeSplit]) -> list[Examples]:
+    def examples(make_split: Callable[[], TimeSplit]) -> list[list[Examples]]:
         split = first if make_split is splits[len(splits) // 3] else make_split()
         found = [examples_at(split, model, "connect", rows=rows, thinned=is_auto)]
         if is_auto:
@@ -185,7 +186,7 @@ def _gather(
     for part in in_parallel(examples, splits):
         parts.append(part)
         progress("Replaying the past", len(parts), len(splits))
-    joined = [Examples.joined(of_goal) for of_goal in zip(*parts, strict=True)]
+    joined = list(in_parallel(Examples.joined, ([*chain(*of_goal)] for of_goal in zip(*parts, strict=True))))
     return model, joined[0], joined[1] if is_auto else None
 
 
