@@ -77,6 +77,25 @@ def test_a_rush_may_queue_but_a_lasting_overload_keeps_the_queue_short(monkeypat
     assert [asyncio.run(served(*rush)) for rush in rushes] == [400, 500, 150, 150, 400]
 
 
+def test_a_429_is_held_back_and_holds_no_place_meanwhile(monkeypatch):
+    monkeypatch.setattr(shedding, "MOST_AT_ONCE", 1)
+    monkeypatch.setattr(shedding, "SLOW_DOWN_SECONDS", 0.05)
+    statuses = []
+
+    async def send(message):
+        statuses.append(message.get("status"))
+
+    async def app(scope, receive, send):
+        await send({"status": scope["answer"]})
+
+    async def ask():
+        shed, scope = shedding.Shedding(app), {"type": "http", "method": "POST", "path": "/me/status"}
+        await asyncio.gather(*(shed(scope | {"answer": status}, None, send) for status in (429, 303)))
+
+    asyncio.run(ask())
+    assert statuses == [303, 429]
+
+
 def test_slow_senders_and_failed_requests_hold_no_place(site, monkeypatch):
     ada, token = site.api("ada"), site.workspace.access.new_token("ben")
     monkeypatch.setattr(shedding, "MOST_AT_ONCE", 1)

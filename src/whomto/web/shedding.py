@@ -1,5 +1,6 @@
 """Load shedding: past its capacity the server refuses at once, so that no queue grows without bound."""
 
+import asyncio
 import time
 from collections import Counter
 
@@ -14,6 +15,8 @@ MOST_AT_ONCE = 500
 MOST_WHEN_OVERLOADED = 150
 """The same, shortly after one was refused. A long queue would then only make every answer late."""
 _OVERLOADED_SECONDS = 1
+SLOW_DOWN_SECONDS = 0.5
+"""How long a 429 is held back. A client that tries again in a loop would otherwise keep a thread busy."""
 
 _BUSY = "whomto is very busy right now, so nothing was done. Try again in a few seconds."
 _PAGE = (
@@ -56,6 +59,8 @@ class Shedding:
 
         async def send_without_place(message: Message) -> None:
             hold(False)
+            if message.get("status") == 429:
+                await asyncio.sleep(SLOW_DOWN_SECONDS)
             await send(message)
 
         hold(True)
