@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from whomto.threads import in_parallel
+from whomto.threads import in_parallel, sparing_a_core
 
 
 @pytest.fixture(autouse=True)
@@ -33,3 +33,12 @@ def test_a_thread_that_has_finished_helps_with_nested_work():
 def test_an_error_in_nested_work_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         list(in_parallel(lambda a: list(in_parallel(lambda b: a / b, [2, 1, 0])), range(4)))
+
+
+def test_a_spared_core_is_not_used():
+    def threads():
+        return set(in_parallel(lambda _: threading.get_ident(), range(4)))
+
+    with sparing_a_core():
+        assert threads() == {threading.get_ident()}
+    assert threading.get_ident() not in threads()

@@ -9,7 +9,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
 from threading import local
@@ -27,6 +27,7 @@ _LIBRARY_VARIABLES = (
 )
 _BLAS_VARIABLES = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _worker = local()
+_sparing = 0
 
 
 def available_cores(cgroup: Path = _CGROUP) -> int:
@@ -51,6 +52,17 @@ def set_threads(count: int | None = None) -> None:
     os.environ.update(dict.fromkeys(_BLAS_VARIABLES, "1"))  # It is called from whomto's own threads.
 
 
+@contextmanager
+def sparing_a_core() -> Iterator[None]:
+    """Have `in_parallel` use one thread fewer in this whole process, so that a server's requests find a free core."""
+    global _sparing
+    _sparing += 1
+    try:
+        yield
+    finally:
+        _sparing -= 1
+
+
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`, on all threads, holding only a few finished results at a time.
 
@@ -58,7 +70,7 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
     """
     items = iter(items)
     first = list(islice(items, 2))
-    if len(first) < 2 or (threads := thread_count()) == 1:
+    if len(first) < 2 or (threads := thread_count() - bool(_sparing)) <= 1:
         yield from map(work, chain(first, items))
     elif shared := getattr(_worker, "pool", None):
         yield from _with_help(shared, work, chain(first, items), threads)

@@ -22,6 +22,7 @@ from typing import NamedTuple
 from whomto.engine.graph.network import VIEWS, Network
 from whomto.engine.graph.overrides import Overrides, changed_people, with_overrides
 from whomto.privacy.overrides import OverrideLog
+from whomto.threads import sparing_a_core
 
 LARGE = 5_000
 """From this many people on, a server derives views in the background."""
@@ -148,5 +149,6 @@ class VisibleNetwork:
 
 
 def derive_views(network: Network, names: Collection[str]) -> None:
-    for name in names:
-        network.view(name, VIEWS[name])
+    with sparing_a_core():
+        for name in names:
+            network.view(name, VIEWS[name])
