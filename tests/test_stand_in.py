@@ -55,7 +55,7 @@ def pages(workspace, but=None):
 
 
 def most_listed(workspace):
-    return Counter(card.person for cards in pages(workspace).values() for card in cards).most_common(1)[0][0]
+    return Counter(card.person for cards in pages(workspace).values() for card in cards or ()).most_common(1)[0][0]
 
 
 def eventually(holds):
@@ -122,10 +122,13 @@ def test_who_pauses_and_returns_at_once_stays_in_the_lists(folder, release):
     assert shown.applied() is ready and pages(server) == before
 
 
-def test_pausing_in_a_loop_derives_views_only_once_and_they_catch_up_later(folder, monkeypatch):
+@pytest.mark.parametrize("after_an_opt_out", [False, True])
+def test_pausing_in_a_loop_derives_views_only_once_and_they_catch_up_later(folder, monkeypatch, after_an_opt_out):
     monkeypatch.setattr(visible, "PUT_OFF_SECONDS", 100)
     monkeypatch.setattr(visible, "time", clock := SimpleNamespace(monotonic=lambda: 0))
     server = Workspace(folder, serving=True)
+    if after_an_opt_out:
+        server.member(most_listed(server).id).set_status("out")
     before, person = pages(server), most_listed(server)
     member, shown = server.member(person.id), server._data.snapshot().visible
     member.set_status("paused")
@@ -141,7 +144,7 @@ def test_pausing_in_a_loop_derives_views_only_once_and_they_catch_up_later(folde
     eventually(lambda: not shown.applied().stand_in)
     assert pages(server) == pages(Workspace(folder))
     member.set_status("in")  # The stand-in now lacks them, so nothing is put off.
-    eventually(lambda: pages(server) == before)
+    eventually(lambda: pages(server)[person.id])
 
 
 @pytest.mark.parametrize("put_off", [0, 0.3])

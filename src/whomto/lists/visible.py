@@ -51,8 +51,8 @@ class VisibleNetwork:
         self.works_in_background = serving and unused is not None and imported.size >= LARGE
         self._background = ThreadPoolExecutor(1, "whomto-views")
         self._held: Applied | None = None
-        self._taken_back: Applied | None = None
-        """What was held before the last change was undone. Making that change again then costs nothing."""
+        self._previous: Applied | None = None
+        """The stand-in that was held last. Going back and forth between two states then costs nothing."""
         self._catch_up_at = math.inf
         self._changing: dict[int, str] = {}
         """For each thread that is making a change, the key of its person."""
@@ -99,7 +99,7 @@ class VisibleNetwork:
     def _after(self, held: Applied | None, overrides: Overrides) -> Applied:
         """Return the network with these overrides. It takes over those views of `held` that are still right."""
         before = held and (held.before or held)
-        for known in (held, before, self._taken_back):
+        for known in (held, before, self._previous):
             if known and known.overrides.digest == overrides.digest:
                 return known
         network = self._with(overrides, before)
@@ -121,11 +121,13 @@ class VisibleNetwork:
             derive_views(new.stand_in or new.network, self.views_in_use() if new is not held else [])
         finally:  # The next request that needs a failed view reports its error.
             with self._applying:
-                if self._held is held and new is not held:  # Or else a newer change has been applied meanwhile.
+                if self._held is held:  # Or else a newer change has been applied meanwhile.
                     self._hold(new)
 
     def _hold(self, new: Applied) -> None:
-        self._taken_back = self._held if self._held and self._held.before is new else None
+        if new is (held := self._held):
+            return
+        self._previous = held if held and held.before is (new.before or new) else None  # Or it would keep old views.
         self._held = new
         if new.stand_in:
             lacks_nobody = (new.stand_in.active == new.network.active).all()
