@@ -87,11 +87,13 @@ class _Load:
             await asyncio.gather(*(self._read_until(time.perf_counter() + _STEADY) for _ in range(_EAGER_READERS)))
         return sum(answer.kind == "list page" for answer in self.answers) / _STEADY
 
-    async def at_target(self, swap: Callable[[], None]) -> None:
+    async def at_target(self, import_: Callable[[], object], wait_for_build: Callable[[], None]) -> None:
         async with self._phase(f"{TARGET:,} a second", TARGET):
             await asyncio.sleep(_STEADY)
-        async with self._phase("the same, during an import and a build", TARGET):
-            await asyncio.to_thread(swap)
+        async with self._phase("the same, during `whomto import`", TARGET):
+            await asyncio.to_thread(import_)
+        async with self._phase("the same, during the server's build", TARGET):
+            await asyncio.to_thread(wait_for_build)
         async with self._phase("the same, as the new build comes in", TARGET):
             await asyncio.sleep(_STEADY)
 
@@ -184,8 +186,7 @@ def run(bench: Bench) -> None:
     groups = ((person, workspace.member(person).filters().groups) for person in reversed(sessions))
     changers = dict(islice(((person, names[0]) for person, names in groups if names), 6))
 
-    def swap() -> None:
-        whomto(folder, "import", tomorrow, "--threads", bench.threads)
+    def wait_for_build() -> None:
         end = time.perf_counter() + _LONGEST_BUILD
         while not workspace.is_built():  # The server starts the build itself.
             check(time.perf_counter() < end, "the server builds on the new import")
@@ -195,7 +196,7 @@ def run(bench: Bench) -> None:
         load, start = _Load(port, sessions, changers), sum(server.cpu_times()[:2])
         capacity = await load.find_capacity()
         spent = (sum(server.cpu_times()[:2]) - start) / (capacity * _STEADY)
-        await load.at_target(swap)
+        await load.at_target(lambda: whomto(folder, "import", tomorrow, "--threads", bench.threads), wait_for_build)
         await load.beside_changes(lambda person: whomto(folder, "member", person, "--status", "out"))
         await load.around(capacity)
         new_hire = f"/person?{urlencode({'id': hires[0]})}"

@@ -20,7 +20,7 @@ def main(kind: str, folder: str) -> None:
         pipe.flush()
 
     if hasattr(os, "nice"):
-        os.nice(5)  # Members' requests come first.
+        os.nice(15)  # Members' requests come first.
     set_threads()
     skip_integrations()
     from whomto.workspace.workspace import Workspace
