@@ -13,6 +13,7 @@ from whomto import Workspace
 from whomto.engine.graph.network import Network
 from whomto.members.member import Member
 from whomto.web import shedding
+from whomto.web.batches import Batches
 
 
 @pytest.fixture
@@ -55,6 +56,24 @@ def test_lists_do_not_wait_for_a_thread_that_slow_pages_hold(site, monkeypatch):
             assert 'class="card person"' in ben.get("/", params={"goal": "connect"}, timeout=20).text
         finally:
             release.set()
+
+
+def test_a_batch_lingers_for_more_only_after_a_batch_of_several():
+    done = []
+    batches = Batches(lambda kind, items: done.append(items) or [-item for item in items], linger=1)
+
+    async def later(item):
+        await asyncio.sleep(0.05)
+        return await batches("kind", item)
+
+    async def ask(one, other):
+        return await asyncio.gather(batches("kind", one), later(other))
+
+    async def all_in_turn():
+        return [*await ask(1, 2), *await asyncio.gather(batches("kind", 3), batches("kind", 4)), *await ask(5, 6)]
+
+    assert asyncio.run(all_in_turn()) == [-1, -2, -3, -4, -5, -6]
+    assert done == [[1], [2], [3, 4], [5, 6]]
 
 
 def test_a_rush_may_queue_but_a_lasting_overload_keeps_the_queue_short(monkeypatch):

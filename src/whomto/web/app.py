@@ -54,7 +54,7 @@ def routed_app(workspace: Workspace) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},  # They would record the keys of links.
     )
     app.state.workspace = workspace
-    app.state.principals = Batches(workspace.access.principals)
+    app.state.principals = Batches(workspace.access.principals, linger=0.015)
     app.state.lists = Batches(workspace.list_pages)
     app.state.limiter = new_limiter()
     add_provider(app)

@@ -5,6 +5,7 @@ That thread is their own, since slow pages or waiting writes can hold every thre
 """
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, TypeVar
@@ -15,9 +16,14 @@ Result = TypeVar("Result")
 
 
 class Batches(Generic[Key, Item, Result]):
-    """`work` gets the items of one kind, and gives each its result or its error."""
+    """`work` gets the items of one kind, and gives each its result or its error.
 
-    def __init__(self, work: Callable[[Key, list[Item]], Sequence[Result | Exception]]) -> None:
+    After a batch of several items, the next waits `linger` seconds for more. Quick work would otherwise run in many
+    tiny batches, each of which takes the GIL from the other threads.
+    """
+
+    def __init__(self, work: Callable[[Key, list[Item]], Sequence[Result | Exception]], linger: float = 0) -> None:
+        self._linger, self._next_start = linger, 0.0
         self._work, self._turn, self._thread = work, asyncio.Lock(), ThreadPoolExecutor(1, "whomto-batches")
         self._waiting: dict[Key, tuple[list[Item], asyncio.Task[Sequence[Result | Exception]]]] = {}
 
@@ -34,5 +40,9 @@ class Batches(Generic[Key, Item, Result]):
 
     async def _run(self, kind: Key) -> Sequence[Result | Exception]:
         async with self._turn:
+            if (early := self._next_start - time.monotonic()) > 0:
+                await asyncio.sleep(early)
             items, _ = self._waiting.pop(kind)
+            if len(items) > 1:
+                self._next_start = time.monotonic() + self._linger
             return await asyncio.get_running_loop().run_in_executor(self._thread, self._work, kind, items)

@@ -45,6 +45,7 @@ def prepared(workspace: Workspace, proxies: Sequence[str] = ()) -> tuple[uvicorn
             for card in [*member.suggestions(goal="discover"), *member.suggestions(goal="connect")][:1]:
                 member.why(card.person.id)
     gc.freeze()  # What is loaded stays, and a collection that walks it would hold up every request.
+    gc.set_threshold(50_000)  # At Python's 700 new objects, it would keep walking the requests that wait.
     return server, served
 
 
