@@ -139,6 +139,8 @@ def killed(path, writer, at, delay):
     """The delay lets the kill land inside a write or a commit."""
     steps, timer = count(), threading.Timer(delay, os.kill, (os.getpid(), signal.SIGKILL))
     with_steps(lambda: next(steps) == at and timer.start(), lambda: (KILLED | FURTHER)[writer](Workspace(path)))
+    if timer.ident is None:  # The number of steps can vary a little from run to run.
+        timer.start()
     timer.join()
 
 

@@ -154,3 +154,35 @@ def test_what_is_no_graph_is_refused(given, message):
 def test_a_graphs_edges_serve_as_pairs():
     edges = nx.path_graph(5).edges
     assert whomto.fit(edges).score(edges).equals(whomto.fit(list(edges)).score(list(edges)))
+
+
+def test_the_keys_of_a_multigraphs_edges_are_no_weights():
+    edges = list(KARATE.edges)
+    lists = (whomto.fit(given, undirected=True).recommend_all() for given in (nx.MultiGraph(edges * 2).edges, edges))
+    assert_frame_equal(*lists)
+
+
+def test_whole_floats_are_ids_like_integers():
+    edges = list(KARATE.edges)
+    floats, integers = (whomto.fit(given, undirected=True) for given in (np.array(edges, float), edges))
+    assert floats.recommend(0.0)["candidate"].to_list() == integers.recommend(0)["candidate"].to_list()
+
+
+@pytest.mark.parametrize("per_second", [10**3, 10**6, 10**9])
+def test_times_may_have_any_unit(per_second):
+    def lists(unit):
+        edges = [(*pair, {"time": (1_600_000_000 + 3600 * at) * unit}) for at, pair in enumerate(KARATE.edges)]
+        return whomto.fit(edges).recommend_all()
+
+    assert_frame_equal(lists(per_second), lists(1))
+
+
+@pytest.mark.parametrize(("name", "method", "message"), [("person", "auto", "another name"), ("gap", "aa", "cannot")])
+def test_an_own_feature_that_would_be_lost_is_refused(name, method, message):
+    with pytest.raises(whomto.InputError, match=message):
+        whomto.fit(KARATE, method=method, features={name: np.subtract})
+
+
+def test_a_longer_list_starts_as_a_short_one_does():
+    recommender = whomto.fit(nx.powerlaw_cluster_graph(500, 4, 0.3, seed=0))
+    assert_frame_equal(recommender.recommend_all(k=100).filter(pl.col("rank") <= 10), recommender.recommend_all(k=10))

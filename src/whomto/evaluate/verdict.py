@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from whomto.engine.candidates.query import Goal, Query
+from whomto.engine.graph.links import are_mutual
 from whomto.engine.ranking.time_split import TimeSplit
 from whomto.evaluate import lists
 from whomto.evaluate.backtest import MOST_PEOPLE, Backtest, K, Scored
@@ -42,7 +43,8 @@ class _Comparison(NamedTuple):
         people = f"{'a sample of ' * self.is_sample}{len(self.ours.hits):,} people"
         whom = "whom they would not have met anyway" if self.goal == "discover" else "new"
         if test.is_dated:
-            opening = f"From {test.date} on, {people} {_LINKED[test.network.link_kind]} somebody {whom}"
+            linked = "got to know" if are_mutual(test.network) else _LINKED[test.network.link_kind]
+            opening = f"From {test.date} on, {people} {linked} somebody {whom}"
         else:
             opening = f"The held-out links join {people} to somebody {whom}"
         links, ours, theirs = int(self.ours.relevant.sum()), self.ours.hits.sum(), self.theirs.hits.sum()

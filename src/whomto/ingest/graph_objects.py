@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from whomto.engine.graph.people import id_text
 from whomto.engine.graph.tables import SCHEMAS, TIME
 from whomto.errors import InputError
 from whomto.notes import examples
 
 _TIME_ATTRIBUTES = ("created_at", "time", "timestamp", "date", "year")
 _YEARS = range(1000, 2200)
-_LATEST_SECOND = 10**11  # Larger numbers are milliseconds.
+_LATEST_SECOND = 10**11  # Larger numbers are in a finer unit.
 
 
 class Graph(NamedTuple):
@@ -59,8 +60,9 @@ def both_ways(follows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _items(given: Any) -> Iterable[Any]:
-    is_dict = isinstance(given, Mapping) and not isinstance(given, Set)  # NetworkX's `edges` are both.
-    if is_dict or isinstance(given, str | bytes) or not isinstance(given, Iterable):
+    if isinstance(given, Set) and callable(given):  # NetworkX's `edges`. Called, they leave out a multigraph's keys.
+        return list(given())
+    if isinstance(given, Mapping | str | bytes) or not isinstance(given, Iterable):
         raise InputError(
             f"Cannot read links from a {type(given).__name__}. Pass a frame, a NetworkX graph, a SciPy sparse matrix "
             "or a list of pairs. To read a file, use Workspace.import_."
@@ -135,7 +137,7 @@ def _node_frames(ids: pl.Series, nodes: list[Mapping[str, Any]]) -> tuple[dict[s
 
 
 def _texts(nodes: Iterable[Any]) -> pl.Series:
-    return pl.Series([str(node).strip() for node in nodes], dtype=pl.String)
+    return pl.Series([id_text(node) for node in nodes], dtype=pl.String)
 
 
 def _without_even_weights(follows: pl.DataFrame) -> pl.DataFrame:
@@ -143,10 +145,11 @@ def _without_even_weights(follows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _times(values: list[Any]) -> pl.Series:
-    """Numbers are years, or else seconds or milliseconds since 1970. Steps such as 1, 2, 3 thus keep their order."""
+    """Numbers are years, or else seconds or finer units since 1970. Steps such as 1, 2, 3 thus keep their order."""
     times = pl.Series(values, strict=False)
     if not times.dtype.is_numeric():
         return times
     if times.dtype.is_integer() and times.is_between(_YEARS.start, _YEARS.stop).all():
         return pl.select(pl.datetime(times, 1, 1)).to_series()
-    return (times.cast(pl.Float64) * (1e3 if (times > _LATEST_SECOND).any() else 1e6)).cast(pl.Int64).cast(TIME)
+    per_second = next((unit for unit in (1e0, 1e3, 1e6) if (times <= _LATEST_SECOND * unit).all()), 1e9)
+    return (times.cast(pl.Float64) * (1e6 / per_second)).cast(pl.Int64, strict=False).cast(TIME)

@@ -6,7 +6,7 @@ change, such as another process's, holds at once.
 
 In a large network, deriving takes seconds, so a server does it in the background. Until it is done, lists come from a
 **stand-in**: the earlier network, in which those who have changed something are absent. That is quick to make, and it
-shows nothing of them, old or new. If they have only paused or opted out, it lacks nobody, so deriving is put off.
+shows nothing of them, old or new. If all of them are paused or out anyway, it lacks nobody, so deriving is put off.
 """
 
 import math
@@ -28,7 +28,7 @@ LARGE = 5_000
 """From this many people on, a server derives views in the background."""
 
 PUT_OFF_SECONDS = 120
-"""How long a stand-in that lacks nobody stays. Whoever returns within that time has cost the server no deriving."""
+"""How long deriving is put off at most. Whoever returns within that time has cost the server no deriving."""
 
 _KEPT_IN_A_STAND_IN = {"generators.generators", "subjects.nearest_by_subject"}
 """These views are slow to derive, and only propose and score candidates. The candidate filter removes the absent."""
@@ -131,7 +131,7 @@ class VisibleNetwork:
         self._held = new
         if new.stand_in:
             lacks_nobody = (new.stand_in.active == new.network.active).all()
-            self._catch_up_at = time.monotonic() + (PUT_OFF_SECONDS if lacks_nobody else 0)
+            self._catch_up_at = min(self._catch_up_at, time.monotonic() + (PUT_OFF_SECONDS if lacks_nobody else 0))
             self._catch_up_if_due()
 
     def _catch_up_if_due(self) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from whomto.engine.graph.people import id_text
 from whomto.errors import InputError
 
 _ID_TABLES = ("people", "attendees", "follows", "messages", "memberships")
@@ -31,7 +32,7 @@ class GivenIds:
         return self._given.get(text, text)
 
     def __contains__(self, value: object) -> bool:
-        return isinstance(value, Hashable) and str(value) in self._given
+        return isinstance(value, Hashable) and id_text(value) in self._given
 
     def series(self, texts: pl.Series) -> pl.Series:
         if not self._given:

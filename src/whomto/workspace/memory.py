@@ -105,9 +105,13 @@ def fit(
         progress: Called with a stage's name, the steps done and the steps in all.
         tables: Further Polars or pandas frames, each named after its table, such as `people=`.
     """
-    from whomto.engine.ranking.methods import method_named
+    from whomto.engine.ranking.methods import LEARNERS_OF_ANY_FEATURE, method_named
     from whomto.ingest.readers import read_frames
 
+    if features and method_named(method).learner not in LEARNERS_OF_ANY_FEATURE:
+        raise InputError(f"The method {method} cannot learn your features. Use the method auto.")
+    if taken := {"person", "candidate"} & {*(features or ())}:
+        raise InputError(f"The results have a column called '{min(taken)}' already. Give your feature another name.")
     about: dict[str, Any] = {"method": method_named(method).name, "weights": dict(weights or {}), "notes": []}
     nodes = {}
     if is_frame(follows):

@@ -200,7 +200,10 @@ def explain_empty(ranker: Ranker, person: int) -> str:
     method = (
         "" if ranker.model.method == "auto" else f" The method auto uses more of the data than {ranker.model.method}."
     )
-    return f"Nothing in the data joins {name} to anybody new. Add {wanted}, and import again.{method}"
+    return (
+        f"Nothing in the data joins {name} to anybody new. What nearly everybody shares does not count. "
+        f"Add {wanted}, and import again.{method}"
+    )
 
 
 def _one(person: int) -> Array:

@@ -12,6 +12,7 @@ from whomto.engine.features.vocabulary import shared_terms
 from whomto.engine.features.wording import Wording, named
 from whomto.engine.features.work import similar_papers
 from whomto.engine.graph.factgraph import has_fact_graph
+from whomto.engine.graph.links import are_mutual
 from whomto.engine.graph.network import Network, view
 from whomto.engine.kernels.arrays import Array, Csr, Pairs
 from whomto.engine.kernels.sparse import TwoHops, arrivals, lookup, spread
@@ -98,7 +99,8 @@ def own_interests(network: Network) -> TwoHops:
 def _interest_tie(network: Network, pairs: Pairs) -> Wording:
     """The other's bookmarks are private, so a public connection stands in for them."""
     (_, count), (_, followee) = shared_interests(network).sums_and_vias(pairs)
-    wording = Wording(pairs).listing(count, "you both follow {0}", named(network, followee))
+    template = "you both know {0}" if are_mutual(network) else "you both follow {0}"
+    wording = Wording(pairs).listing(count, template, named(network, followee))
     return wording.otherwise(connections.tie(network, pairs)) if has_fact_graph(network) else wording
 
 

@@ -60,9 +60,14 @@ def find_taking_part(network: Network, reference: Reference) -> int:
     return person
 
 
+def id_text(given: object) -> str:
+    """Return an id as text. A whole number is the same id as a float and as an integer."""
+    return str(int(given) if isinstance(given, float) and given.is_integer() else given).strip()
+
+
 def find(network: Network, reference: Reference) -> int:
     """Raises UnknownPersonError, with the close ones. Those who are inactive are never offered."""
-    text = well_formed(str(reference)).strip()
+    text = well_formed(id_text(reference))
     if (at := row_of(network.people, text)) is not None:
         return at
     if not 0 < len(text) <= _LONGEST:

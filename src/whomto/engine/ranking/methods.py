@@ -22,6 +22,7 @@ from whomto.engine.features.signal import Signal
 from whomto.errors import InputError
 
 Learner = Literal["blend", "mart", "svm", "sum", "feedback", "feedback-on-strangers"]
+LEARNERS_OF_ANY_FEATURE = ("blend", "mart", "svm")
 
 
 @dataclass(frozen=True)

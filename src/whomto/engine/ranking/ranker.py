@@ -68,8 +68,9 @@ class Ranker:
         )
         self.candidate_filter = CandidateFilter(network, self.query, feedback or Feedback())
         is_plain = self.query == Query(k=self.query.k) and self.model.method == "auto"
-        self._full_count = min(max(network.candidates_per_person, 2 * self.query.k), network.size)
-        self.count = min(self._full_count, max(_FIRST_TO_CONNECT, 2 * self.query.k)) if is_plain else self._full_count
+        needed = self.query.k + self.query.k // 4  # Few spare ones, since more candidates can change a list's top.
+        self._full_count = min(max(network.candidates_per_person, needed), network.size)
+        self.count = min(self._full_count, max(_FIRST_TO_CONNECT, needed)) if is_plain else self._full_count
 
     def blocks(self, people: Array) -> Iterator[Array]:
         """`people` in blocks of bounded memory. Larger ones cost less, but a small job has too few for all threads."""

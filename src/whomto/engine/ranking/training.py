@@ -19,7 +19,7 @@ from whomto.engine.kernels.arrays import Array
 from whomto.engine.ranking.examples import Examples, examples_at, sample_people
 from whomto.engine.ranking.forest import Forest
 from whomto.engine.ranking.linear import Linear
-from whomto.engine.ranking.methods import Method
+from whomto.engine.ranking.methods import LEARNERS_OF_ANY_FEATURE, Method
 from whomto.engine.ranking.model import Discover, Model, Scale, feature_names, topics_of, warm_up
 from whomto.engine.ranking.prior_weights import (
     CONNECT_WEIGHTS,
@@ -100,7 +100,7 @@ def _untrained(network: Network, method: Method, weights: Mapping[str, float]) -
                 else "Import the tables that it needs, or use the method auto."
             )
         )
-    if method.learner in ("blend", "mart", "svm"):
+    if method.learner in LEARNERS_OF_ANY_FEATURE:
         for name in set(network.custom_features) & set(feature_names(signals)):
             raise InputError(f"whomto has a feature called '{name}' already. Give yours another name.")
         signals += custom.signals_of(network)
@@ -150,7 +150,7 @@ def _learn_from_links(network: Network, method: Method, model: Model, progress: 
             progress("Training", 1, 1)
             note = f"Learned from how {people:,} people made new links in the past."
             if splits is hidden:
-                note = f"Learned from the links of {people:,} people. With dates on the links, it could learn more."
+                note = f"Learned from the links of {people:,} people. With more dated links, it could learn more."
             if is_auto and not _has_openmp():
                 note += f" The lists could be more accurate: {_NO_OPENMP}"
             return learned._replace(note=note, link_sketch=sketch)

@@ -174,12 +174,13 @@ def _without_filler(
     filler = rows.select(pl.all_horizontal(pl.col(positions).is_null())).to_series()
     if filler.any() and pl.String in grid.dtypes:  # a row with text in an unused column is counted later
         filler &= ~grid.select(pl.any_horizontal(pl.col(TEXT).str.contains(r"\S"))).to_series().fill_null(False)
-    if len(positions) > 1 and all(rows.schema[name] == TEXT for name in positions):
+    is_text = all(rows.schema[name] == TEXT for name in positions)
+    if len(positions) > 1 and is_text:
         headings = (pl.col(name).eq_missing(sheet.header[at].strip()) for name, at in positions.items())
         filler |= rows.select(pl.all_horizontal(headings)).to_series()
     if filler.any():
         rows = rows.filter(~filler)
-    if rows.height and _DASHES.fullmatch("".join(str(cell or "") for cell in rows.select(*positions).row(0))):
+    if rows.height and is_text and _DASHES.fullmatch("".join(cell or "" for cell in rows.select(*positions).row(0))):
         rows = rows.slice(1)
     leftmost = min(positions, key=positions.__getitem__)
     if rows.height and _TOTAL.fullmatch(str(rows[leftmost][-1])):
