@@ -89,7 +89,7 @@ def test_prior_weights_rank_where_there_is_too_little_to_learn_from(monkeypatch)
 def test_low_rank_features_find_communities_too_large_for_short_paths(monkeypatch):
     """Three communities link only among themselves, and so sparsely that few of their pairs have a short path."""
     rng, size = np.random.default_rng(0), 1500
-    monkeypatch.setattr(Network, "candidates_per_person", 12)
+    monkeypatch.setattr(Network, "candidates_per_person", 50)  # As in the largest networks.
     network = network_with(rng, [(a, a % 3 + 3 * rng.integers(size // 3)) for a in range(size) for _ in range(5)])
 
     def share_in_order():
@@ -97,4 +97,4 @@ def test_low_rank_features_find_communities_too_large_for_short_paths(monkeypatc
         inside, outside = (ranker.score(Pairs.of(people, (people + step) % size)).scores for step in (3, 1))
         return np.mean(inside > outside)
 
-    needs_the_part(share_in_order, 0.59, lambda: monkeypatch.setattr(latent, "_MOST_PEOPLE", 0))
+    needs_the_part(share_in_order, 0.75, lambda: monkeypatch.setattr(latent, "_MOST_PEOPLE", 0))
