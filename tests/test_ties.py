@@ -217,6 +217,12 @@ def test_front_matter_and_volume_numbers_are_not_told():
     assert reason("Al", "Bo", facts=facts) == "You both helped to run the Poetry Conference"
 
 
+@pytest.mark.parametrize("firm", ["High Volume Records", "Acme Technical Papers"])
+def test_only_the_name_of_proceedings_is_shortened(firm):
+    facts = [{"person": who, "relation": "employment", "entity": firm} for who in ("Al", "Bo")]
+    assert reason("Al", "Bo", facts=facts) == f"You both worked at {firm}"
+
+
 def test_the_authors_of_one_paper_do_not_fill_a_discover_list():
     authors = [f"Author {letter}x" for letter in "ABCDEFGH"]
     papers = [

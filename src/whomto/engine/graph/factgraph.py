@@ -87,7 +87,9 @@ def node_names(network: Network, nodes: Array, *, in_a_sentence: bool = False) -
     _fill(names, nodes - network.size - papers.height, entities["phrase" if in_a_sentence else "name"])
     if in_a_sentence:  # People take part in an event, not in its proceedings.
         is_entity = nodes >= network.size + papers.height
-        names[is_entity] = [_OF_PROCEEDINGS.sub("", name) for name in names[is_entity]]
+        names[is_entity] = [
+            _OF_PROCEEDINGS.sub("", name) if "Proceedings of " in name else name for name in names[is_entity]
+        ]
     return names
 
 
