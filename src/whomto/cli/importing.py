@@ -211,7 +211,7 @@ def print_outcome(summary: "Imported", dry_run: bool = False) -> None:
         say("- Nobody joins or leaves.")
     if summary.tables:
         say(f"The workspace {'would hold' if dry_run else 'now holds'} {holdings(summary.listed, summary.tables)}.")
-    people = counted(summary.people - len(summary.unconnected), "person", "people")
+    people = counted(summary.connected, "person", "people")
     say(summary.advice or f"Up to {people} {'could' if dry_run else 'can'} get a list.", "bold")
     if dry_run:
         say("This was a dry run: nothing was changed.")

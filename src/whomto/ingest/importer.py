@@ -68,6 +68,11 @@ class Imported:
     unconnected: list[str] = field(default_factory=list)
     """The names of those who take part but can get no list, since nothing in the data ties them to anybody."""
 
+    @property
+    def connected(self) -> int:
+        """How many take part and may get a list."""
+        return self.people - len(self.unconnected)
+
 
 @dataclass(frozen=True)
 class _How:

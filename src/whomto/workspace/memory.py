@@ -108,11 +108,12 @@ def fit(
     from whomto.engine.ranking.methods import LEARNERS_OF_ANY_FEATURE, method_named
     from whomto.ingest.readers import read_frames
 
-    if features and method_named(method).learner not in LEARNERS_OF_ANY_FEATURE:
+    chosen = method_named(method)
+    if features and chosen.learner not in LEARNERS_OF_ANY_FEATURE:
         raise InputError(f"The method {method} cannot learn your features. Use the method auto.")
     if taken := {"person", "candidate"} & {*(features or ())}:
         raise InputError(f"The results have a column called '{min(taken)}' already. Give your feature another name.")
-    about: dict[str, Any] = {"method": method_named(method).name, "weights": dict(weights or {}), "notes": []}
+    about: dict[str, Any] = {"method": chosen.name, "weights": dict(weights or {}), "notes": []}
     nodes = {}
     if is_frame(follows):
         tables["follows"] = follows

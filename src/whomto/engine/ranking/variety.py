@@ -17,9 +17,9 @@ def varied(network: Network, pairs: Pairs, scores: Array) -> Array:
     best = top_pairs(pairs, scores, _COMPARED)
     paper = their_closest_paper(network, pairs.take(best))
     best, paper = best[paper >= 0], paper[paper >= 0]
-    order = np.lexsort((paper, pairs.person[best]))
-    key = Pairs(pairs.person[best], paper).keys()[order]
-    place = np.arange(len(key)) - np.searchsorted(key, key)
+    key = Pairs(pairs.person[best], paper).keys()
+    order = np.argsort(key, kind="stable")
+    place = Pairs(key[order], order).places()
     lowered = scores.copy()
     lowered[best[order[place >= _AUTHORS_OF_A_PAPER]]] -= _PENALTY
     return lowered

@@ -110,10 +110,8 @@ def _own_words(network: Network, answers: pl.DataFrame, texts: "_Texts") -> OwnP
         for field in (Field.TITLE, Field.DEPARTMENT)
     )
     rows = pl.concat([answers, roles.with_columns(column="field")], how="diagonal")
-    model, is_one_firm = (
-        IntentModel(texts.model or "", texts.embed),
-        network.has("department") or not is_an_event(network),
-    )
+    model = IntentModel(texts.model or "", texts.embed)
+    is_one_firm = network.has("department") or not is_an_event(network)
     rows = with_intents(rows.sort("person", maintain_order=True), people, model, is_one_firm=is_one_firm)
     is_answer = (rows["field"] < Field.TITLE).to_numpy()
     numbers = np.empty((2, rows.height), np.int32)
